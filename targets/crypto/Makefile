@@ -1,0 +1,40 @@
+# make BACKEND=openssl|gmp|relic|count [SCHEMES="rsa ecdsa"] [OUT=folder]
+# Builds OUT/bench. SCHEMES names files in schemes/. wattbench.h is found through CPATH.
+BACKEND ?= openssl
+SCHEMES ?= $(basename $(notdir $(wildcard schemes/*.cpp)))
+OUT ?= .
+CXXFLAGS ?= -O2
+
+.DEFAULT_GOAL := $(OUT)/bench
+.DELETE_ON_ERROR:
+OBJ := $(OUT)/obj/$(BACKEND)
+include algebra/$(BACKEND)/backend.mk
+
+objects = $(patsubst %.cpp,$(OBJ)/%.o,$(1))
+ALGEBRA := $(call objects,$(wildcard algebra/common/*.cpp) $(BACKEND_SOURCES))
+BENCH := $(call objects,$(wildcard driver/*.cpp) $(SCHEMES:%=schemes/%.cpp))
+COMPILE = $(CXX) -std=c++17 -Wall -Wextra -I. -DBACKEND_NAMESPACE=$(BACKEND) \
+	-DBACKEND_HEADER='"algebra/$(BACKEND)/backend.hpp"' $(BACKEND_CPPFLAGS) $(CPPFLAGS) $(CXXFLAGS)
+LIBS = $(LDFLAGS) $(BACKEND_LIBS) $(LDLIBS) -pthread
+
+$(OUT)/bench: $(BENCH) $(ALGEBRA) always
+	$(CXX) $(CXXFLAGS) -o $@ $(BENCH) $(ALGEBRA) $(LIBS)
+
+# Linked every time, since BACKEND or SCHEMES may have changed.
+.PHONY: always
+
+# make program MAIN=/path/name.cpp builds OUT/name on the algebra alone.
+ifdef MAIN
+PROGRAM := $(OUT)/$(basename $(notdir $(MAIN)))
+.PHONY: program
+program: $(PROGRAM)
+$(PROGRAM): $(MAIN) $(ALGEBRA)
+	$(COMPILE) -MMD -MP -MF $@.d -o $@ $(MAIN) $(ALGEBRA) $(LIBS)
+-include $(PROGRAM).d
+endif
+
+$(OBJ)/%.o: %.cpp
+	@mkdir -p $(@D)
+	$(COMPILE) -MMD -MP -c -o $@ $<
+
+-include $(ALGEBRA:.o=.d) $(BENCH:.o=.d)

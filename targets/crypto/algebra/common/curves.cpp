@@ -1,0 +1,317 @@
+// The NIST curves are from FIPS 186-4, the Brainpool curves from RFC 5639, and ss512 from PBC's
+// a.param. The others have RELIC's parameters and generators. The security of BN and BLS12 curves
+// follows Guillevic and Singh (eprint 2019/885); that of supersingular curves is nominal.
+#include "algebra/common/curves.hpp"
+
+#include <stdexcept>
+
+namespace crypto {
+namespace {
+
+constexpr Twist bn158_twist = {
+    "4000000031",
+    false,
+    'D',
+    {4, 1},
+    {"4", "240000006ed000007fe9c000419fec800ca035c6"},
+    {"172c0a466dafb4acf48c9bdd0c12a435cb36ce6c", "ce0287269d7e317eb91af3dcd27cc373114299e"},
+    {"19a185d6b6241576480e965463b4a6a66875c184", "74866ea7bd0ab4c67c77f70e0467f1ff32d800d"},
+    "240000006ed000007fea200041a07f800ca06e0d"};
+
+constexpr Twist bn254_twist = {
+    "4080000000000001",
+    true,
+    'D',
+    {1, 1},
+    {"1", "2523648240000001ba344d80000000086121000000000013a700000000000012"},
+    {"61a10bb519eb62feb8d8c7e8c61edb6a4648bbb4898bf0d91ee4224c803fb2b",
+     "516aaf9ba737833310aa78c5982aa5b1f4d746bae3784b70d8c34c1e7d54cf3"},
+    {"21897a06baf93439a90e096698c822329bd0ae6bdbe09bd19f0e07891cd2b9a",
+     "ebb2b0e7c8b15268f6d4456f5f38d37b09006ffd739c9578a2d1aec6b3ace9b"},
+    "2523648240000001ba344d8000000008c2a2800000000016ad00000000000019"};
+
+constexpr Twist bls12_381_twist = {
+    "d201000000010000",
+    true,
+    'M',
+    {1, 1},
+    {"4", "4"},
+    {"24aa2b2f08f0a91260805272dc51051c6e47ad4fa403b02b4510b647ae3d1770bac0326a805bbefd"
+     "48056c8c121bdb8",
+     "13e02b6052719f607dacd3a088274f65596bd0d09920b61ab5da61bbdc7f5049334cf11213945d57"
+     "e5ac7d055d042b7e"},
+    {"ce5d527727d6e118cc9cdc6da2e351aadfd9baa8cbdd3a76d429a695160d12c923ac9cc3baca289e"
+     "193548608b82801",
+     "606c4a02ea734cc32acd2b02bc28b99cb3e287e85a763af267492ab572e99ab3f370d275cec1da1a"
+     "aa9075ff05f79be"},
+    "5d543a95414e7f1091d50792876a202cd91de4547085abaa68a205b2e5a7ddfa628f1cb4d9e82ef2"
+    "1537e293a6691ae1616ec6e786f0c70cf1c38e31c7238e5"};
+
+constexpr Twist bls12_638_twist = {
+    "5ffdfffffffffffffffffffffe0",
+    true,
+    'M',
+    {1, 1},
+    {"4", "4"},
+    {"3c57f8f05130d336804e30caa7bb45e06244dfc0ba836056b036038703719449a42ccc7c34452b4e"
+     "e2dca3cbce0b7637e14e9ca88bdef105440fb3f84aa95c75de0ba05686394492b8648bb71d5e7f39",
+     "7b30040203566584002d6dbb49a3da1d99eca3cbcd113c07e0cf1ffb3fa4f87f034a034c86f56db3"
+     "80f2810ac329ed8bd6fe0f4d5c1fa26949739af82d3aad4702d2186862b0293e16c5edddda3c922"},
+    {"29ed1a1c4f3f5afc64ab2ba97cfa4d17998061179331a1c34e024b7d82134c60a3569f644e415575"
+     "3c48698c8a01c80c0c3cec9e3bde2e5e22d81bbb514fd24de186feba69b82e88809bfcce51a1840f",
+     "3795191221db4917eee4b7b85bc7d7ca0c60e82116064463fed0892ba82acecf905e6db8083c5f58"
+     "9f04db80e3203c1b2beb52acded6df96fc515f36761e7152aeed13369a504fe38c4ff93860b89550"},
+    "2d88688dba18275f5801bffd4dde93725697788c46c7b4bc8050639ba17ea2158b6784ccacddece4"
+    "90643943e5376d29c71c96b894056cccc13c3dc6aaaaaa0f89601dc2979b3721c71c71c8b38cb8ae"
+    "feeb9e1c71c71c71c4b9fed17ae51b8e38e38e38e38fc954e8c65"};
+
+constexpr Curve curves[] = {
+    {"curve1174", Family::plain, 251, 124, "",
+     "7fffffffffffffffffffffffffffffffffffffffffffffffffffffffffffff7",
+     "486be25b34c8080922b969257eeb54c404f914a29067a5560bb9aee0bc67a6d",
+     "e347a25bf875dd2f1f12d8a10334d417cc15e77893a99f4bf278ca563072e6",
+     "3be821d63d2cd5afe0504f452e5cf47a60a10446928ceaecfd5294f89b45051",
+     "66fe4e7b8b6fe152f743393029a61bfb839747c8fb00f7b27a6841c07532a0",
+     "1fffffffffffffffffffffffffffffff77965c4dfd307348944d45fd166c971", "4", nullptr},
+    {"curve25519", Family::plain, 255, 126, "",
+     "7fffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffed",
+     "2aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa984914a144",
+     "7b425ed097b425ed097b425ed097b425ed097b425ed097b4260b5e9c7710c864",
+     "7266f864f799e0d8194dfa071f95aa4d1f29d1df42d553b4950b0fdd9c5d5711",
+     "72fb43cd5568b3b691204ca8e6a2930633716b80fe7dadaf91e072344991e1f1",
+     "1000000000000000000000000000000014def9dea2f79cd65812631a5cf5d3ed", "8", nullptr},
+    {"curve383187", Family::plain, 383, 190, "",
+     "7fffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffff"
+     "ffffffffffffff45",
+     "2aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa"
+     "aaaaaaa68febe08d",
+     "4bda12f684bda12f684bda12f684bda12f684bda12f684bda12f684bda12f684bda12f684bda12f6"
+     "84f0d6ee62edbca",
+     "4d089f05073f52d26988ef5b2378e120a85dedd8a1efacea0008b13951b3cda06d5c0b44c5c1b8ac"
+     "6dc3e5e1f2bf015d",
+     "55ab95f2c81569a8e2eadf7c823b133547094af055bdb287df4b89f07f1e187d6fcf17fafa89375c"
+     "092463fd3d750c55",
+     "1000000000000000000000000000000000000000000000000e85a85287a1488acd41ae84b2b70304"
+     "46f72088b00a0e21",
+     "8", nullptr},
+    {"p192", Family::plain, 192, 96, "prime192v1",
+     "fffffffffffffffffffffffffffffffeffffffffffffffff",
+     "fffffffffffffffffffffffffffffffefffffffffffffffc",
+     "64210519e59c80e70fa7e9ab72243049feb8deecc146b9b1",
+     "188da80eb03090f67cbf20eb43a18800f4ff0afd82ff1012",
+     "7192b95ffc8da78631011ed6b24cdd573f977a11e794811",
+     "ffffffffffffffffffffffff99def836146bc9b1b4d22831", "1", nullptr},
+    {"p224", Family::plain, 224, 112, "secp224r1",
+     "ffffffffffffffffffffffffffffffff000000000000000000000001",
+     "fffffffffffffffffffffffffffffffefffffffffffffffffffffffe",
+     "b4050a850c04b3abf54132565044b0b7d7bfd8ba270b39432355ffb4",
+     "b70e0cbd6bb4bf7f321390b94a03c1d356c21122343280d6115c1d21",
+     "bd376388b5f723fb4c22dfe6cd4375a05a07476444d5819985007e34",
+     "ffffffffffffffffffffffffffff16a2e0b8f03e13dd29455c5c2a3d", "1", nullptr},
+    {"p256", Family::plain, 256, 128, "prime256v1",
+     "ffffffff00000001000000000000000000000000ffffffffffffffffffffffff",
+     "ffffffff00000001000000000000000000000000fffffffffffffffffffffffc",
+     "5ac635d8aa3a93e7b3ebbd55769886bc651d06b0cc53b0f63bce3c3e27d2604b",
+     "6b17d1f2e12c4247f8bce6e563a440f277037d812deb33a0f4a13945d898c296",
+     "4fe342e2fe1a7f9b8ee7eb4a7c0f9e162bce33576b315ececbb6406837bf51f5",
+     "ffffffff00000000ffffffffffffffffbce6faada7179e84f3b9cac2fc632551", "1", nullptr},
+    {"p384", Family::plain, 384, 192, "secp384r1",
+     "fffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffeffffffff00000000"
+     "00000000ffffffff",
+     "fffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffeffffffff00000000"
+     "00000000fffffffc",
+     "b3312fa7e23ee7e4988e056be3f82d19181d9c6efe8141120314088f5013875ac656398d8a2ed19d"
+     "2a85c8edd3ec2aef",
+     "aa87ca22be8b05378eb1c71ef320ad746e1d3b628ba79b9859f741e082542a385502f25dbf55296c"
+     "3a545e3872760ab7",
+     "3617de4a96262c6f5d9e98bf9292dc29f8f41dbd289a147ce9da3113b5f0b8c00a60b1ce1d7e819d"
+     "7a431d7c90ea0e5f",
+     "ffffffffffffffffffffffffffffffffffffffffffffffffc7634d81f4372ddf581a0db248b0a77a"
+     "ecec196accc52973",
+     "1", nullptr},
+    {"p521", Family::plain, 521, 256, "secp521r1",
+     "1fffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffff"
+     "fffffffffffffffffffffffffffffffffffffffffffffffffff",
+     "1fffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffff"
+     "ffffffffffffffffffffffffffffffffffffffffffffffffffc",
+     "51953eb9618e1c9a1f929a21a0b68540eea2da725b99b315f3b8b489918ef109e156193951ec7e93"
+     "7b1652c0bd3bb1bf073573df883d2c34f1ef451fd46b503f00",
+     "c6858e06b70404e9cd9e3ecb662395b4429c648139053fb521f828af606b4d3dbaa14b5e77efe759"
+     "28fe1dc127a2ffa8de3348b3c1856a429bf97e7e31c2e5bd66",
+     "11839296a789a3bc0045c8a5fb42c7d1bd998f54449579b446817afbd17273e662c97ee72995ef42"
+     "640c550b9013fad0761353c7086a272c24088be94769fd16650",
+     "1fffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffa51868783bf2f9"
+     "66b7fcc0148f709a5d03bb5c9b8899c47aebb6fb71e91386409",
+     "1", nullptr},
+    {"brainpool256", Family::plain, 256, 128, "brainpoolP256r1",
+     "a9fb57dba1eea9bc3e660a909d838d726e3bf623d52620282013481d1f6e5377",
+     "7d5a0975fc2c3057eef67530417affe7fb8055c126dc5c6ce94a4b44f330b5d9",
+     "26dc5c6ce94a4b44f330b5d9bbd77cbf958416295cf7e1ce6bccdc18ff8c07b6",
+     "8bd2aeb9cb7e57cb2c4b482ffc81b7afb9de27e1e3bd23c23a4453bd9ace3262",
+     "547ef835c3dac4fd97f8461a14611dc9c27745132ded8e545c1d54c72f046997",
+     "a9fb57dba1eea9bc3e660a909d838d718c397aa3b561a6f7901e0e82974856a7", "1", nullptr},
+    {"brainpool384", Family::plain, 384, 192, "brainpoolP384r1",
+     "8cb91e82a3386d280f5d6f7e50e641df152f7109ed5456b412b1da197fb71123acd3a729901d1a71"
+     "874700133107ec53",
+     "7bc382c63d8c150c3c72080ace05afa0c2bea28e4fb22787139165efba91f90f8aa5814a503ad4eb"
+     "04a8c7dd22ce2826",
+     "4a8c7dd22ce28268b39b55416f0447c2fb77de107dcd2a62e880ea53eeb62d57cb4390295dbc9943"
+     "ab78696fa504c11",
+     "1d1c64f068cf45ffa2a63a81b7c13f6b8847a3e77ef14fe3db7fcafe0cbd10e8e826e03436d646aa"
+     "ef87b2e247d4af1e",
+     "8abe1d7520f9c2a45cb1eb8e95cfd55262b70b29feec5864e19c054ff99129280e46462177918111"
+     "42820341263c5315",
+     "8cb91e82a3386d280f5d6f7e50e641df152f7109ed5456b31f166e6cac0425a7cf3ab6af6b7fc310"
+     "3b883202e9046565",
+     "1", nullptr},
+    {"brainpool512", Family::plain, 512, 256, "brainpoolP512r1",
+     "aadd9db8dbe9c48b3fd4e6ae33c9fc07cb308db3b3c9d20ed6639cca703308717d4d9b009bc66842"
+     "aecda12ae6a380e62881ff2f2d82c68528aa6056583a48f3",
+     "7830a3318b603b89e2327145ac234cc594cbdd8d3df91610a83441caea9863bc2ded5d5aa8253aa1"
+     "0a2ef1c98b9ac8b57f1117a72bf2c7b9e7c1ac4d77fc94ca",
+     "3df91610a83441caea9863bc2ded5d5aa8253aa10a2ef1c98b9ac8b57f1117a72bf2c7b9e7c1ac4d"
+     "77fc94cadc083e67984050b75ebae5dd2809bd638016f723",
+     "81aee4bdd82ed9645a21322e9c4c6a9385ed9f70b5d916c1b43b62eef4d0098eff3b1f78e2d0d48d"
+     "50d1687b93b97d5f7c6d5047406a5e688b352209bcb9f822",
+     "7dde385d566332ecc0eabfa9cf7822fdf209f70024a57b1aa000c55b881f8111b2dcde494a5f485e"
+     "5bca4bd88a2763aed1ca2b2fa8f0540678cd1e0f3ad80892",
+     "aadd9db8dbe9c48b3fd4e6ae33c9fc07cb308db3b3c9d20ed6639cca70330870553e5c414ca92619"
+     "418661197fac10471db1d381085ddaddb58796829ca90069",
+     "1", nullptr},
+    {"b163", Family::binary, 163, 80, "sect163r2", "800000000000000000000000000000000000000c9", "1",
+     "20a601907b8c953ca1481eb10512f78744a3205fd", "3f0eba16286a2d57ea0991168d4994637e8343e36",
+     "d51fbc6c71a0094fa2cdd545b11c5c0c797324f1", "40000000000000000000292fe77e70c12a4234c33", "2",
+     nullptr},
+    {"b233", Family::binary, 233, 112, "sect233r1",
+     "20000000000000000000000000000000000000004000000000000000001", "1",
+     "66647ede6c332c7f8c0923bb58213b333b20e9ce4281fe115f7d8f90ad",
+     "fac9dfcbac8313bb2139f1bb755fef65bc391f8b36f8f8eb7371fd558b",
+     "1006a08a41903350678e58528bebf8a0beff867a7ca36716f7e01f81052",
+     "1000000000000000000000000000013e974e72f8a6922031d2603cfe0d7", "2", nullptr},
+    {"b283", Family::binary, 283, 128, "sect283r1",
+     "800000000000000000000000000000000000000000000000000000000000000000010a1", "1",
+     "27b680ac8b8596da5a4af8a19a0303fca97fd7645309fa2a581485af6263e313b79a2f5",
+     "5f939258db7dd90e1934f8c70b0dfec2eed25b8557eac9c80e2e198f8cdbecd86b12053",
+     "3676854fe24141cb98fe6d4b20d02b4516ff702350eddb0826779c813f0df45be8112f4",
+     "3ffffffffffffffffffffffffffffffffffef90399660fc938a90165b042a7cefadb307", "2", nullptr},
+    {"b409", Family::binary, 409, 192, "sect409r1",
+     "20000000000000000000000000000000000000000000000000000000000000000000000000000000"
+     "08000000000000000000001",
+     "1",
+     "21a5c2c8ee9feb5c4b9a753b7b476b7fd6422ef1f3dd674761fa99d6ac27c8a9a197b272822f6cd5"
+     "7a55aa4f50ae317b13545f",
+     "15d4860d088ddb3496b0c6064756260441cde4af1771d4db01ffe5b34e59703dc255a868a1180515"
+     "603aeab60794e54bb7996a7",
+     "61b1cfab6be5f32bbfa78324ed106a7636b9c5a7bd198d0158aa4f5488d08f38514f1fdf4b4f40d2"
+     "181b3681c364ba0273c706",
+     "10000000000000000000000000000000000000000000000000001e2aad6a612f33307be5fa47c3c9"
+     "e052f838164cd37d9a21173",
+     "2", nullptr},
+    {"b571", Family::binary, 571, 256, "sect571r1",
+     "80000000000000000000000000000000000000000000000000000000000000000000000000000000"
+     "000000000000000000000000000000000000000000000000000000000000425",
+     "1",
+     "2f40e7e2221f295de297117b7f3d62f5c6a97ffcb8ceff1cd6ba8ce4a9a18ad84ffabbd8efa59332"
+     "be7ad6756a66e294afd185a78ff12aa520e4de739baca0c7ffeff7f2955727a",
+     "303001d34b856296c16c0d40d3cd7750a93d1d2955fa80aa5f40fc8db7b2abdbde53950f4c0d293c"
+     "dd711a35b67fb1499ae60038614f1394abfa3b4c850d927e1e7769c8eec2d19",
+     "37bf27342da639b6dccfffeb73d69d78c6c27a6009cbbca1980f8533921e8a684423e43bab08a576"
+     "291af8f461bb2a8b3531d2f0485c19b16e2f1516e23dd3c1a4827af1b8ac15b",
+     "3ffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffe661ce18f"
+     "f55987308059b186823851ec7dd9ca1161de93d5174d66e8382e9bb2fe84e47",
+     "2", nullptr},
+    {"bn158", Family::bn, 158, 79, "", "240000006ed000007fe9c000419fec800ca035c7", "0", "11",
+     "240000006ed000007fe9c000419fec800ca035c6", "4", "240000006ed000007fe96000419f59800c9ffd81",
+     "1", &bn158_twist},
+    {"bn254", Family::bn, 254, 102, "",
+     "2523648240000001ba344d80000000086121000000000013a700000000000013", "0", "2",
+     "2523648240000001ba344d80000000086121000000000013a700000000000012", "1",
+     "2523648240000001ba344d8000000007ff9f800000000010a10000000000000d", "1", &bn254_twist},
+    {"bls12-381", Family::bls12, 381, 126, "",
+     "1a0111ea397fe69a4b1ba7b6434bacd764774b84f38512bf6730d2a0f6b0f6241eabfffeb153ffff"
+     "b9feffffffffaaab",
+     "0", "4",
+     "17f1d3a73197d7942695638c4fa9ac0fc3688c4f9774b905a14e3a3f171bac586c55e83ff97a1aef"
+     "fb3af00adb22c6bb",
+     "8b3f481e3aaa0f1a09e30ed741d8ae4fcf5e095d5d00af600db18cb2c04b3edd03cc744a2888ae40"
+     "caa232946c5e7e1",
+     "73eda753299d7d483339d80809a1d80553bda402fffe5bfeffffffff00000001",
+     "396c8c005555e1568c00aaab0000aaab", &bls12_381_twist},
+    {"bls12-638", Family::bls12, 638, 152, "",
+     "3cb868653d300b3fe80015554dd25db0fc01dcde95d4000000631bbd421715013955555555529c00"
+     "5c75d6c2ab00000000000ac79600d2abaaaaaaaaaaaaaa93eaf3ff000aaaaaaaaaaaaaaabeab000b",
+     "0", "4",
+     "160f63a3a3b297f113075ed79466138e85b025f7fe724b78e32d7afc4d734bdd54f871092b8d1966"
+     "d491c0f45a48a8bba5586095dffcc1410b7e26ed16baf98c1117959134c24a17a7be31e1afbf844f",
+     "2d340b33877480a9785e86ed2edcafc170b82568cb21b708b79fc6da3748461fcd80697e486695f3"
+     "cae76fcb1781e784f6812f57be05dfc850426650ded8b40a464b00a35718228ec8e02b52b59d876e",
+     "50f94035ff4000fffffffffff9406bfdc0040000000000000035fb801dffbfffffffffffffff401b"
+     "ff80000000000000000000ffc01",
+     "bff8001555555555555555554d957eaaaaaaaaaaaaaaaaaaaabeb", &bls12_638_twist},
+    {"ss512", Family::supersingular, 512, 80, "",
+     "a7a73868e95fba886edef8ce96e7217e364bb946f5ed839628d1f80010940622a7afdaf9b049744a"
+     "459e54dab7ba5be92539e8ff9b4f30a3cf6230c28e284d97",
+     "1", "0",
+     "4cfd27578626c761d854778dfcbeed90736898a0920eee191d619128721f02099697110e1e350c10"
+     "29d862b9cf35831376cb0fa404823e30b64f8f4d74d37f31",
+     "8e90d5fcaa6f45cf3b5a495df059772c62ea6ed9991b8aa4c57f40f92a808e18d42982bb8b9f35c2"
+     "4912fada1786941d78fa922838df17c9d6a28d11ffdba2c3",
+     "8000000000000800000000000000000000000001",
+     "14f4e70d1d2bf601bf6b0d47137cc83915f505f0e85050f93a6344777e2cd28ff9b4f30a3cf6230c"
+     "28e284d98",
+     nullptr},
+    {"ss1536", Family::supersingular, 1536, 128, "",
+     "83093742908d4d529cef06c72191a05d5e6073fe861e637d7747c5f154989d1de125ace7f997ad22"
+     "8b84eb0a0d0d719e34e83dbd68219bce952167753c07b5df0611625004d2959d9a5a42ab197dcf3f"
+     "a8bb79d93c4f23d5437d6ea2c29d00a4d98bf0bd32e7fe4e8154dc52bca7785f13d71c425551390b"
+     "52972c085099a435ec00764313622a1c3a96fe4a97ef944dd3f62c726c5abbbdf0b6c4e5d0776342"
+     "1da034ae92b0effd8a8c98f08f182516c5159c215cdabf599329a51dd30571b3",
+     "83093742908d4d529cef06c72191a05d5e6073fe861e637d7747c5f154989d1de125ace7f997ad22"
+     "8b84eb0a0d0d719e34e83dbd68219bce952167753c07b5df0611625004d2959d9a5a42ab197dcf3f"
+     "a8bb79d93c4f23d5437d6ea2c29d00a4d98bf0bd32e7fe4e8154dc52bca7785f13d71c425551390b"
+     "52972c085099a435ec00764313622a1c3a96fe4a97ef944dd3f62c726c5abbbdf0b6c4e5d0776342"
+     "1da034ae92b0effd8a8c98f08f182516c5159c215cdabf599329a51dd30571b0",
+     "0",
+     "3e230af83f4f4d131622dff03f35bd464bb9257b2bf87a6809af0606db21260c50bc5513da44ab1e"
+     "8b5333f2d164487e30de6c39a1494831153e084a58a416bfa07009b16d12b883510e2dbe903e153f"
+     "d64d75c02b1e33c93e3994bb8b3ad6810901518c3a0e9ea46f4d77da416502acd7a5e939ee25d3ae"
+     "640afb8ae5a650af2748986c8c0dd9b755233f8af25ec124711be74f08ff3d01ced42493aaaf7e1d"
+     "692a8339ad2a51f29b6e0d1b82a6648390cec06811fa9f55fd337455bec72a43",
+     "76f05a21a057db46d591ced876edca9241a4a9618e13e091ee383be3d8ecda72c42449cb20cea8c2"
+     "1b4a58b08f5871c6e101473933abcd0bbb61c36f51be5309138ba1040325efe2d47b2216923bac07"
+     "ba64e6668c67d4647da5916bf2305280a1bffa1407ed68f0d28c2c2fc200ba7d1b7c5d71492cd39a"
+     "2fc6bb7ef2d162b69984460a81d324da69b0949da2c7d0f79e39333eaf074f360243baa824c762a0"
+     "39ebb3deff1abde3157482134be93d73b4d8cb308c3ed0e72ba644defe22aab9",
+     "8000000000000000000000000000000000000000000000000000020000000001",
+     "106126e85211a9aa539de0d8e432340babcc0e7fd0c3cc6faee8f87ca5f7725b54bbbe7de38c3ebe"
+     "e164ad00490346d95fd32bfc679aa8029708cea26c981a77064fb3c8a6cdd411e36688d584793a96"
+     "cad10ce6351a0ac319f434764054488b5741cef8be9e019424732eb40a6ee109e4adbd540fa43899"
+     "e5484f37822ec07596f62045187571f182e85ace872ae0376040e3510d06083b388463d1dd30571b"
+     "4",
+     nullptr},
+};
+
+const Curve *current = nullptr;
+
+} // namespace
+
+const Curve &find_curve(std::string_view name) {
+    std::string known;
+    for (const Curve &curve : curves) {
+        if (name == curve.name)
+            return curve;
+        known += std::string(" ") + curve.name;
+    }
+    throw std::runtime_error("no curve is named '" + std::string(name) + "'; the curves are" +
+                             known);
+}
+
+const Curve &current_curve() {
+    if (!current)
+        throw std::runtime_error("no curve is in use; call use_curve first");
+    return *current;
+}
+
+void set_current_curve(const Curve &curve) { current = &curve; }
+
+} // namespace crypto
