@@ -1,0 +1,1 @@
+"""Statistics, energy, tables and figures, as functions of data frames."""

@@ -1,0 +1,53 @@
+"""What the analysis is given: one campaign as tidy frames."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+import pandas as pd
+
+Summary = Literal["best", "median", "mean"]
+
+
+@dataclass(frozen=True)
+class PowerTrace:
+    """One meter's readings on one host, in seconds from the first of them."""
+
+    host: str
+    meter: str
+    readings: pd.DataFrame
+    """time_s, power_w; thinned for drawing. A NaN power marks a gap."""
+    windows: pd.DataFrame
+    """start_s, end_s, label, idle (bool), power_w, flags."""
+    source: str
+    boundary: str
+    """What the power is of: wall, board input, rails or chip."""
+    emulated: bool = False
+
+
+@dataclass(frozen=True)
+class Campaign:
+    id: str
+    """The `campaign` column: the experiment's name, the start time and a random tail."""
+    name: str
+    started: str
+    """ISO 8601, UTC."""
+    summary: Summary
+    parameters: tuple[str, ...]
+    """The parameters' column names, in the spec's order."""
+    samples: pd.DataFrame
+    """A row a sample, for one operation.
+
+    campaign, host, benchmark, operation, <parameters>, metric, meter, unit, run, iteration,
+    value, source, status, flags, note. `run` counts runs or windows from 1. `iteration` counts
+    from 1 where operations were timed singly and is 0 otherwise. All other columns but `value`
+    are text (plain or categorical), as the user typed it and "" where there is none; `flags` is
+    space-separated. What has no figure has a NaN value, a status other than `ok` and a note.
+    Rows are in the spec's order.
+    """
+    facts: pd.DataFrame
+    """host, key, value: provenance. The host is "" for facts of the whole campaign."""
+    warnings: pd.DataFrame
+    """host, message."""
+    more_is_better: frozenset[str] = frozenset()
+    """The benchmarks' own counters of which more is better."""
+    traces: tuple[PowerTrace, ...] = field(default=())

@@ -1,0 +1,1 @@
+"""Machines that run shell scripts: this one, and those reached over SSH."""

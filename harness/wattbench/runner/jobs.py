@@ -1,0 +1,37 @@
+"""What the runner is asked to do."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Job:
+    id: int
+    """A host's jobs are numbered 1, 2, 3… and run in that order. A repeat is a new job."""
+    argv: tuple[str, ...]
+    """With none, the runner only waits `window_s`: an idle window."""
+    cwd: str = "."
+    env: Mapping[str, str] = field(default_factory=dict)
+    """Added to the runner's own."""
+    timeout_s: float = 600.0
+    """For each start of the program."""
+    before: tuple[str, ...] = ()
+    after: tuple[str, ...] = ()
+    window_s: float = 0.0
+    """Start the program again and again until this much time has passed."""
+    keep_output: bool = False
+    """Record standard output, and not only its end after a failure."""
+    alone: bool = False
+    """Take a break before and after, so that the controller can read the clocks."""
+
+
+@dataclass(frozen=True)
+class Probe:
+    """Something on the host to read at a steady rate, for a meter."""
+
+    name: str
+    period_s: float
+    files: tuple[str, ...] = ()
+    argv: tuple[str, ...] = ()
+    stream: bool = False
+    """Start `argv` once and record each line that it prints."""

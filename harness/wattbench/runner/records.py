@@ -1,0 +1,78 @@
+"""What the runner reports. Times are on the host's monotonic clock."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Ending = Literal["exited", "signalled", "timeout", "flooded", "not-started", "hook-failed"]
+
+
+@dataclass(frozen=True)
+class JobResult:
+    job: int
+    boot: str
+    """Monotonic times compare only within one boot."""
+    ending: Ending
+    status: int
+    """The exit status, or the signal."""
+    problem: str
+    """Why the job did not end with status 0, in words; "" when it did."""
+    start_ns: int
+    end_ns: int
+    starts: int = 1
+    """How often the program ran between the two times."""
+    cpu_s: float = 0.0
+    rss_bytes: int = 0
+    cycles: int | None = None
+    cycles_source: str = ""
+    cycles_note: str = ""
+    """Why there are no cycles, and the cure."""
+    ticks: int | None = None
+    ticks_source: str = ""
+    stdout: bytes = b""
+    stderr: bytes = b""
+    report: bytes = b""
+    """What the program wrote to descriptor 3."""
+    disturbances: tuple[str, ...] = ()
+    """Throttling, under-voltage or other load during the job: the number, and what to try."""
+
+
+@dataclass(frozen=True)
+class HostState:
+    """Temperature, clock, load and throttling, as far as the host tells them."""
+
+    boot: str
+    time_ns: int
+    values: dict[str, float]
+
+
+@dataclass(frozen=True)
+class ProbeReading:
+    probe: str
+    boot: str
+    time_ns: int
+    texts: tuple[str | None, ...]
+    """One for each file, or the command's output or line. None where a read failed."""
+    error: str = ""
+
+
+@dataclass(frozen=True)
+class Notice:
+    """For the user: who holds the machine, a wait for cooling, what `tune` could not set."""
+
+    message: str
+    warning: bool
+    """Whether it belongs in the report, or is only progress."""
+
+
+Record = JobResult | HostState | ProbeReading | Notice
+
+
+@dataclass(frozen=True)
+class ClockReading:
+    """The host's monotonic clock against the controller's `time.monotonic_ns`."""
+
+    boot: str
+    controller_ns: int
+    host_ns: int
+    error_ns: int
+    host_wall_ns: int

@@ -1,0 +1,1 @@
+"""Experiment and lab files: their models, and how they are read."""

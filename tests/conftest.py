@@ -1,0 +1,31 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def reference_data():
+    """The folder of others' captures and test vectors."""
+    folder = os.environ.get("WATTBENCH_REFERENCE_DATA")
+    if not folder:
+        pytest.skip("WATTBENCH_REFERENCE_DATA does not name the folder of captures and vectors")
+    return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def tool():
+    """Find a program. A missing one skips the test, and in CI fails it."""
+
+    def find(name):
+        found = shutil.which(name, path=os.environ["PATH"] + ":/usr/sbin:/sbin")
+        if not found:
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
+        return found
+
+    return find
