@@ -1,0 +1,1 @@
+"""From a meter's readings to the energy of one operation."""

@@ -1,0 +1,42 @@
+"""How a meter's values relate to the power drawn. Light to import."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+# A lag may be a delay or an exponential; four time constants leave under 2 % of a step.
+_LAGS_TO_SETTLE = 4
+_PERIODS_IN_A_GAP = 2.5
+_SHORTEST_GAP = 0.3
+
+
+class Kind(StrEnum):
+    POINT = "point"
+    """Watts at that moment."""
+    MEAN = "mean"
+    """Mean watts since the reading before."""
+    COUNTER = "counter"
+    """Joules since some moment, with any wraps undone."""
+
+
+@dataclass(frozen=True)
+class Response:
+    period: float
+    """Seconds between new values."""
+    settle: float
+    """Seconds by which the values lag."""
+    most_watts: float = 5000.0
+
+    @property
+    def lead(self) -> float:
+        """Seconds to trim from a window's start, while the meter catches up."""
+        return _LAGS_TO_SETTLE * self.settle + self.period
+
+    @property
+    def tail(self) -> float:
+        """Seconds to trim from a window's end. A meter lags, but never runs ahead."""
+        return self.period
+
+    @property
+    def longest_step(self) -> float:
+        """Readings further apart than this have a gap between them."""
+        return max(_PERIODS_IN_A_GAP * self.period, _SHORTEST_GAP)

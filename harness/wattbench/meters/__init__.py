@@ -1,0 +1,1 @@
+"""Power meters: their settings, drivers and emulators."""
