@@ -1,0 +1,41 @@
+"""Intervals of means and of ratios, for whole columns at once."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy import special
+
+Floats = NDArray[np.float64]
+
+CONFIDENCE = 0.95
+FEWEST_RUNS = 3
+"""Two runs would give an interval 25 standard errors wide, resting on one difference."""
+
+
+def t_quantile(probability: ArrayLike, degrees: ArrayLike) -> Floats:
+    # scipy.stats.t.ppf calls this, but takes a second longer to import.
+    return np.asarray(special.stdtrit(np.asarray(degrees), np.asarray(probability)), dtype=float)
+
+
+def mean_interval(mean: ArrayLike, sd: ArrayLike, n: ArrayLike) -> tuple[Floats, Floats]:
+    """Student's 95 % interval of the mean of n independent runs; NaN for too few."""
+    centre, spread, runs = (np.asarray(column, dtype=float) for column in (mean, sd, n))
+    runs = np.where(runs >= FEWEST_RUNS, runs, np.nan)
+    half = t_quantile((1 + CONFIDENCE) / 2, runs - 1) * spread / np.sqrt(runs)
+    return centre - half, centre + half
+
+
+def welch(
+    sd_a: ArrayLike, n_a: ArrayLike, sd_b: ArrayLike, n_b: ArrayLike
+) -> tuple[Floats, Floats]:
+    """The standard error of a difference of two means, and its degrees of freedom.
+
+    Both are NaN where either side has too few runs.
+    """
+    runs_a, runs_b = np.asarray(n_a, dtype=float), np.asarray(n_b, dtype=float)
+    runs_a = np.where(np.minimum(runs_a, runs_b) >= FEWEST_RUNS, runs_a, np.nan)
+    with np.errstate(invalid="ignore", divide="ignore"):
+        a = np.asarray(sd_a, dtype=float) ** 2 / runs_a
+        b = np.asarray(sd_b, dtype=float) ** 2 / runs_b
+        degrees = (a + b) ** 2 / (a**2 / (runs_a - 1) + b**2 / (runs_b - 1))
+    # With no spread on either side the error is 0, and any degrees will do.
+    return np.sqrt(a + b), np.where(a + b == 0, runs_a + runs_b - 2, degrees)

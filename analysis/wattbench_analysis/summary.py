@@ -1,0 +1,158 @@
+"""From samples to the exported rows: one figure and its spread for each row key."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from wattbench_analysis.campaign import Campaign
+from wattbench_analysis.statistics import mean_interval
+
+STATISTICS = ("value", "n", "min", "median", "mean", "sd", "sd_within", "ci_low", "ci_high")
+LABELS = ("source", "status", "flags", "note")
+WINDOW_METRICS = ("energy", "energy_net", "power", "window_time")
+MEMORY_METRICS = ("rss", "stack", "heap", "size")
+MODELLED = "modelled"
+SUPERSEDED = "superseded"
+
+_FAULTS = ("failed", "timeout")
+_MOST_NOTES = 3
+
+
+def key_columns(campaign: Campaign) -> list[str]:
+    """The columns that tell one exported row from another."""
+    return ["campaign", "host", "benchmark", "operation", *campaign.parameters, "metric", "meter"]
+
+
+def row_numbers(samples: pd.DataFrame, columns: list[str]) -> NDArray[np.int64]:
+    """For each sample, its group's number, counted from 0 in order of first appearance."""
+    groups = samples.groupby(columns, sort=False, observed=True, dropna=False).ngroup()
+    return pd.factorize(groups)[0].astype(np.int64)
+
+
+def has_flag(flags: "pd.Series[str]", flag: str) -> NDArray[np.bool_]:
+    return flags.isin([text for text in flags.unique() if flag in text.split()]).to_numpy()
+
+
+def summarise(campaign: Campaign) -> pd.DataFrame:
+    """The exported rows, in the spec's order."""
+    samples, rows = _sort_out(campaign)
+    runs = _runs(samples)
+    figures = runs.groupby("row")["value"].agg(["count", "min", "max", "median", "mean", "std"])
+    rows = rows.join(figures.rename(columns={"count": "n", "std": "sd"}))
+    rows["n"] = rows["n"].fillna(0).astype("int64")
+    rows["sd_within"] = _spread_within(runs)
+    rows["ci_low"], rows["ci_high"] = mean_interval(rows["mean"], rows["sd"], rows["n"])
+    rows["value"] = _value(rows, campaign)
+    return rows[[*key_columns(campaign), "unit", *STATISTICS, *LABELS]].reset_index(drop=True)
+
+
+def run_values(campaign: Campaign) -> pd.DataFrame:
+    """The key columns, unit, run and value of each run that `summarise` counts."""
+    samples, rows = _sort_out(campaign)
+    runs = _runs(samples).join(rows, on="row")
+    return runs[[*key_columns(campaign), "unit", "run", "value"]]
+
+
+def _sort_out(campaign: Campaign) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The samples that count, with their `row`; and each row's key and labels."""
+    key = key_columns(campaign)
+    samples = campaign.samples.reset_index(drop=True)
+    samples = samples.assign(row=row_numbers(samples, key), value=samples["value"].astype(float))
+    rows = samples.drop_duplicates("row").set_index("row")[key].astype(str)
+    superseded = has_flag(samples["flags"], SUPERSEDED)
+    current = samples[~superseded]
+
+    units = samples[samples["unit"] != ""].drop_duplicates("row").set_index("row")["unit"]
+    rows["unit"] = units.astype(str).reindex(rows.index, fill_value="")
+    rows["source"] = _words(current, "source").reindex(rows.index, fill_value="")
+    rows["flags"] = _words(current, "flags").reindex(rows.index, fill_value="")
+    rows["status"], rows["note"] = _verdicts(current, rows, key[:-2])
+    rows["note"] = _with_repeats(rows, samples[superseded])
+
+    sound = (rows["status"] == "ok").to_numpy()[current["row"].to_numpy()]
+    return current[sound & _has_figure(current)], rows
+
+
+def _has_figure(samples: pd.DataFrame) -> "pd.Series[bool]":
+    return (samples["status"] == "ok") & np.isfinite(samples["value"])
+
+
+def _verdicts(
+    samples: pd.DataFrame, rows: pd.DataFrame, operation: list[str]
+) -> tuple["pd.Series[str]", "pd.Series[str]"]:
+    """Each row's status and note."""
+    status = pd.Series("skipped", index=rows.index, dtype=str)
+    status.loc[samples.loc[_has_figure(samples), "row"].unique()] = "ok"
+    note = _notes(samples).reindex(rows.index, fill_value="")
+    for fault in reversed(_FAULTS):
+        faulty = samples[samples["status"] == fault]
+        status.loc[faulty["row"].unique()] = fault
+        note.update(_notes(faulty))
+
+    # A timed run that failed casts doubt on all else that was measured of the operation.
+    timing_failed = (rows["metric"] == "time") & status.isin(_FAULTS)
+    operations = row_numbers(rows, operation)
+    doubted = timing_failed.groupby(operations).transform("any") & (status == "ok")
+    status, note = (
+        column.mask(doubted, column.where(timing_failed).groupby(operations).transform("first"))
+        for column in (status, note)
+    )
+    return status, note
+
+
+def _distinct(samples: pd.DataFrame, column: str) -> dict[int, list[str]]:
+    pairs = samples.loc[samples[column] != "", ["row", column]].drop_duplicates()
+    texts: dict[int, list[str]] = {}
+    for row, text in zip(pairs["row"].tolist(), pairs[column].tolist(), strict=True):
+        texts.setdefault(row, []).append(text)
+    return texts
+
+
+def _words(samples: pd.DataFrame, column: str) -> "pd.Series[str]":
+    joined = {
+        row: " ".join(dict.fromkeys(" ".join(texts).split()))
+        for row, texts in _distinct(samples, column).items()
+    }
+    return pd.Series(joined, dtype=str)
+
+
+def _notes(samples: pd.DataFrame) -> "pd.Series[str]":
+    joined = {}
+    for row, notes in _distinct(samples, "note").items():
+        more = len(notes) - _MOST_NOTES
+        joined[row] = "; ".join(notes[:_MOST_NOTES] + [f"and {more} more"] * (more > 0))
+    return pd.Series(joined, dtype=str)
+
+
+def _with_repeats(rows: pd.DataFrame, superseded: pd.DataFrame) -> "pd.Series[str]":
+    # An attempt's singly timed operations count from 1, so each attempt has one such sample.
+    attempts = superseded.loc[superseded["iteration"] <= 1, "row"].value_counts()
+    notes = rows["note"].tolist()
+    windowed = (rows["metric"].isin(WINDOW_METRICS) & (rows["source"] != MODELLED)).tolist()
+    for row, count in zip(attempts.index.tolist(), attempts.tolist(), strict=True):
+        what = ("window" if windowed[row] else "run") + "s" * (count > 1)
+        notes[row] = "; ".join(filter(None, [notes[row], f"{count} superseded {what} left out"]))
+    return pd.Series(notes, index=rows.index, dtype=str)
+
+
+def _runs(samples: pd.DataFrame) -> pd.DataFrame:
+    runs = samples.groupby(["row", "run"])["value"].agg(["mean", "var", "count"])
+    return runs.rename(columns={"mean": "value"}).reset_index()
+
+
+def _spread_within(runs: pd.DataFrame) -> "pd.Series[float]":
+    """The pooled standard deviation of single operations about their own run's mean."""
+    singly = runs[runs["count"] > 1]
+    degrees = singly["count"] - 1
+    squares = (singly["var"] * degrees).groupby(singly["row"]).sum()
+    return (squares / degrees.groupby(singly["row"]).sum()) ** 0.5
+
+
+def _value(rows: pd.DataFrame, campaign: Campaign) -> "pd.Series[float]":
+    metric = rows["metric"]
+    if campaign.summary == "best":
+        value = rows["min"].mask(metric.isin(campaign.more_is_better), rows["max"])
+    else:
+        value = rows[campaign.summary]
+    value = value.mask(metric.isin(WINDOW_METRICS) & (rows["source"] != MODELLED), rows["mean"])
+    return value.mask(metric.isin(MEMORY_METRICS), rows["max"])
