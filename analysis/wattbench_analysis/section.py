@@ -1,7 +1,7 @@
 """The base of every mapping that users write in YAML."""
 
-from difflib import get_close_matches
 from collections.abc import Iterable
+from difflib import get_close_matches
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, model_validator
@@ -46,4 +46,6 @@ class Section(BaseModel):
             for key in data:
                 if key not in keys:
                     raise PlacedError(unknown("key", str(key), keys), key)
+            # A key with nothing after it, as when its lines are commented out, is as if absent.
+            return {key: value for key, value in data.items() if value is not None}
         return data

@@ -1,0 +1,156 @@
+"""YAML as plain data in which every scalar is the text that was typed, and knows its line."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import yaml
+
+from wattbench.errors import InputError
+
+MAX_BYTES = 1_000_000
+MAX_DEPTH = 32
+MAX_EXPANDED = 2_000_000
+"""Characters and items, with every alias written out."""
+
+Place = tuple[str | int, ...]
+
+
+@dataclass
+class _Node:
+    line: int
+    data: Any
+    children: dict[str | int, "_Node"]
+    size: int = 1
+    depth: int = 1
+
+    def add(self, key: str | int, child: "_Node") -> None:
+        self.children[key] = child
+        self.size += child.size
+        self.depth = max(self.depth, child.depth + 1)
+        if isinstance(self.data, list):
+            self.data.append(child.data)
+        else:
+            self.data[key] = child.data
+
+    def at_line(self, line: int) -> "_Node":
+        return _Node(line, self.data, self.children, self.size, self.depth)
+
+
+class Document:
+    def __init__(self, name: str, content: bytes) -> None:
+        self.name = name
+        self.content = content
+        self._anchors: dict[str, _Node] = {}
+        if len(content) > MAX_BYTES:
+            raise InputError(f"{name}: the file is larger than the limit of {MAX_BYTES:,} bytes")
+        try:
+            self._root = self._read(yaml.parse(content, Loader=yaml.CBaseLoader))
+        except yaml.MarkedYAMLError as error:
+            raise self._syntax_error(error) from None
+        except yaml.reader.ReaderError as error:
+            line = content.count(b"\n", 0, error.position) + 1
+            raise self._error(line, f"{error.reason}; save the file as UTF-8 text") from None
+
+    @property
+    def data(self) -> Any:
+        return self._root.data
+
+    def describe(self, place: Place, cause: str) -> str:
+        """`file:line: place: cause`, at the nearest part of the place that the file has."""
+        node, path = self._root, ""
+        for key in place:
+            if key in node.children:
+                node = node.children[key]
+                path += f"[{key}]" if isinstance(key, int) else f".{key}"
+        return f"{self.name}:{node.line}: {path[1:] + ': ' if path else ''}{cause}"
+
+    def _error(self, line: int, cause: str) -> InputError:
+        return InputError(f"{self.name}:{line}: {cause}")
+
+    def _syntax_error(self, error: yaml.MarkedYAMLError) -> InputError:
+        line = error.problem_mark.line if error.problem_mark else 0
+        cause = f"this is not YAML: {error.problem}"
+        if error.context and error.context_mark:
+            cause += f", {error.context} that begins on line {error.context_mark.line + 1}"
+        text = b"".join(self.content.splitlines()[line : line + 1])
+        if b"\t" in text:
+            cause += "; indent with spaces, not tabs"
+        elif b"{" in text:
+            cause += '; a value with a placeholder needs quotes, as in "{size}"'
+        return self._error(line + 1, cause)
+
+    def _read(self, events: Iterator[Any]) -> _Node:
+        roots = [
+            self._node(next(events), events, 1)
+            for event in events
+            if isinstance(event, yaml.DocumentStartEvent)
+        ]
+        filled = [root for root in roots if root.data is not None]
+        if not filled:
+            raise self._error(1, "the file is empty")
+        if len(filled) > 1:
+            raise self._error(filled[1].line, "a second YAML document begins; keep one in a file")
+        return filled[0]
+
+    def _node(self, event: Any, events: Iterator[Any], depth: int) -> _Node:
+        line = event.start_mark.line + 1
+        if isinstance(event, yaml.AliasEvent):
+            if event.anchor not in self._anchors:
+                raise self._error(line, f"no &{event.anchor} ends before *{event.anchor}")
+            node = self._anchors[event.anchor].at_line(line)
+            self._check_depth(line, depth + node.depth - 1)
+            return node
+        self._check_depth(line, depth)
+        if event.tag not in (None, "tag:yaml.org,2002:str"):
+            raise self._error(line, "YAML tags mean nothing here; quote text that starts with !")
+        if isinstance(event, yaml.ScalarEvent):
+            if "\0" in event.value:
+                raise self._error(line, "text cannot hold a zero byte")
+            typed = event.value if event.value or event.style else None
+            node = _Node(line, typed, {}, size=1 + len(event.value))
+        elif isinstance(event, yaml.SequenceStartEvent):
+            node = _Node(line, [], {})
+            for index, child in enumerate(self._children(events, depth)):
+                node.add(index, child)
+        else:
+            node = self._mapping(line, self._children(events, depth))
+        if event.anchor:
+            self._anchors[event.anchor] = node
+        return node
+
+    def _check_depth(self, line: int, depth: int) -> None:
+        if depth > MAX_DEPTH:
+            raise self._error(line, f"this is nested deeper than the limit of {MAX_DEPTH} levels")
+
+    def _children(self, events: Iterator[Any], depth: int) -> Iterator[_Node]:
+        size = 0
+        while not isinstance(event := next(events), yaml.CollectionEndEvent):
+            child = self._node(event, events, depth + 1)
+            size += child.size
+            if size > MAX_EXPANDED:
+                cause = f"aliases expand this past the limit of {MAX_EXPANDED:,} characters"
+                raise self._error(child.line, cause)
+            yield child
+
+    def _mapping(self, line: int, children: Iterator[_Node]) -> _Node:
+        own: dict[str, _Node] = {}
+        for key in children:
+            if not isinstance(key.data, str):
+                raise self._error(key.line, "a key must be text; quote a value that starts with {")
+            if key.data in own:
+                first = own[key.data].line
+                raise self._error(key.line, f"the key '{key.data}' is already on line {first}")
+            own[key.data] = next(children).at_line(key.line)
+        entries: dict[str | int, _Node] = {}
+        if merged := own.pop("<<", None):
+            sources = merged.children.values() if isinstance(merged.data, list) else [merged]
+            for source in sources:
+                if not isinstance(source.data, dict):
+                    raise self._error(source.line, "<< takes a mapping, or a list of mappings")
+                for name, child in source.children.items():
+                    entries.setdefault(name, child)
+        node = _Node(line, {}, {})
+        for name, child in (entries | own).items():
+            node.add(name, child)
+        return node
