@@ -13,8 +13,8 @@ WINDOW_METRICS = ("energy", "energy_net", "power", "window_time")
 MEMORY_METRICS = ("rss", "stack", "heap", "size")
 MODELLED = "modelled"
 SUPERSEDED = "superseded"
+FAULTS = ("failed", "timeout")
 
-_FAULTS = ("failed", "timeout")
 _MOST_NOTES = 3
 
 
@@ -84,13 +84,13 @@ def _verdicts(
     status = pd.Series("skipped", index=rows.index, dtype=str)
     status.loc[samples.loc[_has_figure(samples), "row"].unique()] = "ok"
     note = _notes(samples).reindex(rows.index, fill_value="")
-    for fault in reversed(_FAULTS):
+    for fault in reversed(FAULTS):
         faulty = samples[samples["status"] == fault]
         status.loc[faulty["row"].unique()] = fault
         note.update(_notes(faulty))
 
     # A timed run that failed casts doubt on all else that was measured of the operation.
-    timing_failed = (rows["metric"] == "time") & status.isin(_FAULTS)
+    timing_failed = (rows["metric"] == "time") & status.isin(FAULTS)
     operations = row_numbers(rows, operation)
     doubted = timing_failed.groupby(operations).transform("any") & (status == "ok")
     status, note = (

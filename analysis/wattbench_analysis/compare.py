@@ -1,0 +1,200 @@
+"""Two campaigns side by side: what changed, by how much, and whether it is more than noise."""
+
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+import numpy as np
+import pandas as pd
+
+from wattbench_analysis.campaign import Campaign
+from wattbench_analysis.merge import with_parameters
+from wattbench_analysis.statistics import CONFIDENCE, Floats, t_quantile, welch
+from wattbench_analysis.summary import FAULTS, MODELLED, key_columns, run_values, summarise
+
+_FALSE_ALARMS = 0.05
+"""For the whole comparison, shared out among its rows."""
+_DRIFT_SHARE = 0.15
+"""The part of the threshold put down to drift between campaigns, which their runs cannot show."""
+_EXACT_METRICS = ("stack", "heap", "size")
+_UNJUDGED_METRICS = ("power", "window_time")
+"""Faster code often draws more power, and `time` is the better measure of speed."""
+
+
+class Verdict(StrEnum):
+    REGRESSION = "REGRESSION"
+    NOW_FAILS = "NOW FAILS"
+    UNCLEAR = "unclear"
+    WORSE = "worse"
+    BETTER = "better"
+    NO_VERDICT = ""
+    ONLY_OLD = "only in old"
+    ONLY_NEW = "only in new"
+    NO_FIGURE = "no figure"
+    OTHER_UNIT = "other unit"
+
+
+@dataclass(frozen=True)
+class Comparison:
+    old: str
+    new: str
+    fail_above: float | None
+    rows: pd.DataFrame
+    """The row key, unit, old, new, ratio (new / old), ci_low, ci_high, verdict, flags, note."""
+    facts: pd.DataFrame
+    """host, key, old, new: the facts that differ."""
+
+    @property
+    def nothing_in_common(self) -> bool:
+        return not (self.rows["old"].notna() & self.rows["new"].notna()).any()
+
+    @property
+    def failed(self) -> bool:
+        """Whether `--fail-above` fails the job. A gate with nothing to compare does not pass."""
+        bad = self.rows["verdict"].isin([Verdict.REGRESSION, Verdict.NOW_FAILS]).any()
+        return self.fail_above is not None and (bool(bad) or self.nothing_in_common)
+
+
+def compare(old: Campaign, new: Campaign, fail_above: float | None = None) -> Comparison:
+    """`fail_above` is in per cent."""
+    if fail_above is not None and not 0 <= fail_above < np.inf:
+        raise ValueError(f"--fail-above takes a percentage of 0 or more, not {fail_above:g}")
+    old, new = _comparable(old, new)
+    key = key_columns(new)[1:]
+    rows = _side(new).merge(_side(old), on=key, how="outer", suffixes=("_new", "_old"))
+    rows = rows.sort_values(["place_new", "place_old"], ignore_index=True)
+    for label in ("unit", "source", "status", "flags", "note"):
+        rows[[f"{label}_old", f"{label}_new"]] = rows[[f"{label}_old", f"{label}_new"]].fillna("")
+
+    change = _Change.of(rows)
+    with np.errstate(over="ignore"):
+        rows["ratio"], rows["ci_low"], rows["ci_high"] = change.ratios()
+    higher_is_better = rows["metric"].isin(old.more_is_better | new.more_is_better).to_numpy()
+    rows["verdict"] = _verdicts(rows, change, np.where(higher_is_better, -1.0, 1.0), fail_above)
+    rows = rows.assign(
+        unit=rows["unit_new"].mask(rows["unit_new"] == "", rows["unit_old"]),
+        old=np.where(change.logarithmic, np.exp(rows["log_mean_old"]), rows["mean_old"]),
+        new=np.where(change.logarithmic, np.exp(rows["log_mean_new"]), rows["mean_new"]),
+        flags=_flags(rows),
+        note=rows["note_new"].mask(rows["status_new"] == "ok", ""),
+    )
+    columns = ["unit", "old", "new", "ratio", "ci_low", "ci_high", "verdict", "flags", "note"]
+    return Comparison(old.id, new.id, fail_above, rows[key + columns], _differences(old, new))
+
+
+@dataclass(frozen=True)
+class _Change:
+    """New less old: of the runs' logarithms or, where a run is not above 0, of their values."""
+
+    logarithmic: "np.typing.NDArray[np.bool_]"
+    size: Floats
+    error: Floats
+    degrees: Floats
+    old_mean: Floats
+
+    @classmethod
+    def of(cls, rows: pd.DataFrame) -> "_Change":
+        logarithmic = ((rows["min_old"] > 0) & (rows["min_new"] > 0)).to_numpy()
+
+        def scaled(name: str) -> Floats:
+            return np.where(logarithmic, rows[f"log_{name}"], rows[name]).astype(float)
+
+        error, degrees = welch(scaled("sd_old"), rows["n_old"], scaled("sd_new"), rows["n_new"])
+        exact = rows["metric"].isin(_EXACT_METRICS).to_numpy() & np.isnan(error)
+        size = scaled("mean_new") - scaled("mean_old")
+        return cls(
+            logarithmic,
+            np.where(rows["unit_old"] == rows["unit_new"], size, np.nan),
+            np.where(exact, 0, error),
+            np.where(exact, 1, degrees),
+            rows["mean_old"].to_numpy(dtype=float),
+        )
+
+    def ratios(self) -> tuple[Floats, ...]:
+        reach = self.reach((1 + CONFIDENCE) / 2)
+        changes = (self.size, self.size - reach, self.size + reach)
+        return tuple(np.where(self.logarithmic, np.exp(change), np.nan) for change in changes)
+
+    def reach(self, probability: float) -> Floats:
+        return t_quantile(probability, self.degrees) * self.error
+
+    def of_percent(self, percent: float) -> Floats:
+        share = percent / 100
+        return np.where(self.logarithmic, np.log1p(share), share * np.abs(self.old_mean))
+
+
+def _verdicts(
+    rows: pd.DataFrame, change: _Change, worse: Floats, fail_above: float | None
+) -> list[str]:
+    judged = (~rows["metric"].isin(_UNJUDGED_METRICS) & (rows["source_new"] != MODELLED)).to_numpy()
+    tests = max(1, int((judged & (change.error > 0)).sum()))
+    reach = change.reach(1 - _FALSE_ALARMS / tests)
+    loss = np.where(judged, worse * change.size, np.nan)
+    if fail_above is None:
+        above = certain = np.zeros(len(rows), dtype=bool)
+    else:
+        # The small term keeps a change of exactly the threshold from passing it by rounding.
+        above = loss > change.of_percent(fail_above) * (1 + 1e-9)
+        certain = loss - reach > change.of_percent(fail_above * _DRIFT_SHARE)
+    had, has = rows["status_old"] == "ok", rows["status_new"] == "ok"
+    cases = {
+        Verdict.NOW_FAILS: rows["status_new"].isin(FAULTS) & ~rows["status_old"].isin(FAULTS),
+        Verdict.ONLY_OLD: had & ~has,
+        Verdict.ONLY_NEW: has & ~had,
+        Verdict.NO_FIGURE: ~had,
+        Verdict.OTHER_UNIT: rows["unit_old"] != rows["unit_new"],
+        Verdict.REGRESSION: above & certain,
+        Verdict.UNCLEAR: above,
+        Verdict.WORSE: loss > reach,
+        Verdict.BETTER: -loss > reach,
+    }
+    holds = [np.asarray(case, dtype=bool) for case in cases.values()]
+    return list(np.select(holds, [verdict.value for verdict in cases], Verdict.NO_VERDICT.value))
+
+
+def _comparable(old: Campaign, new: Campaign) -> tuple[Campaign, Campaign]:
+    """Both with the same parameter columns and, if each has one host, the same name for it."""
+    parameters = tuple(dict.fromkeys(new.parameters + old.parameters))
+    old, new = (
+        replace(c, parameters=parameters, samples=with_parameters(c, parameters))
+        for c in (old, new)
+    )
+    hosts = [host for c in (old, new) for host in c.samples["host"].unique()]
+    if old.samples["host"].nunique() == new.samples["host"].nunique() == 1 < len(set(hosts)):
+        name = " -> ".join(hosts)
+        old, new = (
+            replace(
+                c,
+                samples=c.samples.assign(host=name),
+                facts=c.facts.astype(str).replace({"host": {host: name}}),
+            )
+            for c, host in zip((old, new), hosts, strict=True)
+        )
+    return old, new
+
+
+def _side(campaign: Campaign) -> pd.DataFrame:
+    key = key_columns(campaign)
+    runs = run_values(campaign)
+    logs = np.log(runs["value"].where(runs["value"] > 0))
+    moments = runs.assign(value=logs).groupby(key)["value"].agg(log_mean="mean", log_sd="std")
+    rows = summarise(campaign).join(moments, on=key)
+    return rows.assign(place=rows.index).drop(columns="campaign")
+
+
+def _flags(rows: pd.DataFrame) -> list[str]:
+    words = []
+    sides = rows[["flags_old", "flags_new", "source_old", "source_new"]]
+    for flags_old, flags_new, old, new in sides.itertuples(index=False):
+        source = f"{old}->{new}" if old and new and old != new else MODELLED * (new == MODELLED)
+        words.append(" ".join(dict.fromkeys(f"{flags_old} {flags_new} {source}".split())))
+    return words
+
+
+def _differences(old: Campaign, new: Campaign) -> pd.DataFrame:
+    sides = {
+        name: c.facts.astype(str).groupby(["host", "key"], sort=False)["value"].agg("; ".join)
+        for name, c in (("old", old), ("new", new))
+    }
+    facts = pd.concat(sides, axis=1).fillna("").reset_index()
+    shared = {"", *(set(old.samples["host"].unique()) & set(new.samples["host"].unique()))}
+    return facts[(facts["old"] != facts["new"]) & facts["host"].isin(shared)].reset_index(drop=True)
