@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-# A lag may be a delay or an exponential; four time constants leave under 2 % of a step.
-_LAGS_TO_SETTLE = 4
+# A lag may be a delay or an exponential; five time constants leave under 1 % of a step.
+_LAGS_TO_SETTLE = 5
 _PERIODS_IN_A_GAP = 2.5
 _SHORTEST_GAP = 0.3
 

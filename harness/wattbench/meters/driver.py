@@ -82,6 +82,8 @@ class ControllerDriver(Driver):
 
     connect: Callable[[MeterSettings], Transport]
     read: Callable[[Transport, MeterSettings], Batches]
+    if_silent: str = "plug it in again"
+    """What to try when the device opens and gives no readings."""
 
 
 @dataclass(frozen=True, kw_only=True)

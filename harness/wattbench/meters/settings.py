@@ -52,7 +52,8 @@ class MeterSettings(Section):
     queries: Words | None = None
     """scpi: one query for watts, or one for volts and one for amps."""
     command: Words | None = None
-    """command: a program on the controller that prints a reading on each line."""
+    """command: a program on the controller that prints a reading on each line.
+    pi5-pmic, powermetrics: what to run on the host in place of the usual command."""
     chip: str | None = None
     """hwmon: the chip's name, or its folder in sysfs."""
     zone: str | None = None
@@ -89,9 +90,6 @@ class MeterSettings(Section):
         for key in driver.needs:
             if getattr(self, key) in (None, "") and not self.emulate:
                 raise PlacedError(f"a {self.driver} meter needs '{key}'")
-        for key in ("period", "keepalive", "power"):
-            if getattr(self, key) == 0:
-                raise PlacedError(f"'{key}' must be more than 0", key)
         if driver.check:
             driver.check(self)
         return self
@@ -184,9 +182,8 @@ class EnergySettings(Section):
         """A host's own meters or, if it has none, the fallback as a constant one."""
         if meters or not self.fallback:
             return tuple(meters)
-        stated = MeterSettings.model_construct(
+        stated = MeterSettings(
             driver="constant",
-            name="constant",
             power=self.fallback.power,
             description=self.fallback.description,
         )

@@ -6,6 +6,7 @@ import os
 import re
 import signal
 import subprocess
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
@@ -35,11 +36,10 @@ def decode(line: str, time: float = 0.0) -> Reading:
     raise FrameError(f"the line {line[:60]!r} is not like '3.1', '3100 mW' or '5.1 V 0.6 A'")
 
 
-class _Program:
+class Program:
     """Prints to a terminal, so that it does not hold its lines back in a buffer."""
 
-    def __init__(self, settings: MeterSettings) -> None:
-        command = settings.command or ()
+    def __init__(self, command: Sequence[str]) -> None:
         self._name = command[0]
         self._output, terminal = os.openpty()
         try:
@@ -80,4 +80,11 @@ def _read(transport: Transport, settings: MeterSettings) -> Batches:
         yield batch
 
 
-COMMAND = ControllerDriver(period=1.0, settle=0.5, needs=("command",), connect=_Program, read=_read)
+COMMAND = ControllerDriver(
+    period=1.0,
+    settle=0.5,
+    needs=("command",),
+    connect=lambda settings: Program(settings.command or ()),
+    read=_read,
+    if_silent="it must print lines like '3.1', '3100 mW' or '5.1 V 0.6 A'; set `period` if it is slow",
+)

@@ -70,4 +70,5 @@ SMARTPOWER3 = ControllerDriver(
     check=_check,
     connect=lambda settings: SerialPort(settings.port, settings.baud or 115200),
     read=_read,
+    if_silent="set a log interval on it (firmware 1.7 or later), and the same `baud` here",
 )

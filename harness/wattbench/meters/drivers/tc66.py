@@ -63,4 +63,5 @@ TC66 = ControllerDriver(
     emulator="rdtech.Tc66",
     connect=lambda settings: SerialPort(settings.port, 115200),
     read=_read,
+    if_silent="switch on PC communication in its menu, and use its micro-USB port",
 )

@@ -59,4 +59,5 @@ UM24C = UM25C = UM34C = ControllerDriver(
     emulator="rdtech.Um",
     connect=lambda settings: SerialPort(settings.port, 9600),
     read=_read,
+    if_silent="check that it is on, paired and in range, and that no phone is connected to it",
 )

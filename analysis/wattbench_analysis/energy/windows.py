@@ -1,0 +1,134 @@
+"""The power in one window, or why it cannot be known."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from wattbench_analysis.energy.clock import Span
+from wattbench_analysis.energy.readings import Readings
+from wattbench_analysis.energy.response import Kind, Response
+
+_STALE_RUNS = 8
+_SHORTEST_STALE_SECONDS = 1.0
+
+
+@dataclass(frozen=True)
+class Fault:
+    flag: Literal["gap", "stale", "impossible", "clock"]
+    note: str
+
+
+@dataclass(frozen=True)
+class Level:
+    """Mean watts in each half of what is left of a window after trimming."""
+
+    early: float
+    late: float
+
+    @property
+    def watts(self) -> float:
+        return (self.early + self.late) / 2
+
+
+@dataclass(frozen=True)
+class Figures:
+    """For one operation. The fields are named as the metrics."""
+
+    energy: float
+    energy_net: float
+    power: float
+    window_time: float
+
+
+def figures(load: Level, before: Level, after: Level, seconds_each: float) -> Figures:
+    # Neighbours share an idle window, but each takes only its own half of it. So their net
+    # energies are independent, which the interval over windows assumes.
+    idle = (before.late + after.early) / 2
+    return Figures(
+        energy=load.watts * seconds_each,
+        energy_net=(load.watts - idle) * seconds_each,
+        power=load.watts,
+        window_time=seconds_each,
+    )
+
+
+def context(window: Span, response: Response) -> tuple[float, float]:
+    """The stretch of readings that `level` looks at."""
+    margin = response.lead + response.longest_step
+    return window.start - margin, window.end + margin
+
+
+def level(readings: Readings, window: Span, response: Response, *, idle: bool) -> Level | Fault:
+    start = window.start + response.lead + window.error
+    end = window.end - response.tail - window.error
+    if end - start < response.period:
+        return Fault(
+            "clock",
+            f"trimming leaves nothing of a {window.seconds:.3g} s window, with the clocks known to "
+            f"{window.error:.2g} s; set a longer `energy.window`",
+        )
+    kept = readings.around(start, end)
+    nearby = readings.around(*context(window, response))
+    fault = (
+        _gap(kept, start, end, response)
+        or _impossible(kept, response)
+        or _stale(nearby, Span(start, end), None if idle else window, response)
+    )
+    if fault:
+        return fault
+    middle = (start + end) / 2
+    return Level(
+        kept.joules(start, middle) / (middle - start), kept.joules(middle, end) / (end - middle)
+    )
+
+
+def _gap(kept: Readings, start: float, end: float, response: Response) -> Fault | None:
+    advice = "check the meter's link, and its `period` in the lab file"
+    if len(kept) < 2:
+        return Fault("gap", f"no readings for {end - start:.3g} s; {advice}")
+    longest = max(np.diff(kept.times).max(), kept.times[0] - start, end - kept.times[-1])
+    covered = kept.times[0] <= start and end <= kept.times[-1]
+    if longest > response.longest_step or not covered:
+        return Fault("gap", f"no readings for {longest:.3g} s; {advice}")
+    if broken := int(np.isnan(kept.step_joules()).sum()):
+        return Fault("gap", f"the readings break off at {broken} of {len(kept)}; {advice}")
+    return None
+
+
+def _impossible(kept: Readings, response: Response) -> Fault | None:
+    watts = kept.watts()[0 if kept.kind is Kind.POINT else 1 :]
+    # A running board draws power, but a chip's share of it may round to nothing for a moment.
+    wrong = watts[(watts < 0) | (watts > response.most_watts)] if watts.any() else watts
+    if len(wrong):
+        return Fault(
+            "impossible", f"a reading of {wrong[0]:.4g} W; check that the meter feeds this host"
+        )
+    return None
+
+
+def _stale(nearby: Readings, kept: Span, load: Span | None, response: Response) -> Fault | None:
+    """A coarse meter repeats itself on a steady load, so repeats alone prove nothing.
+
+    A value is stale if it lasts far longer than this meter's values usually do, or if it lasts
+    through the load's start or end.
+    """
+    changes = np.flatnonzero(np.diff(nearby.values) != 0) + 1
+    firsts = nearby.times[np.concatenate(([0], changes))]
+    lasts = nearby.times[np.concatenate((changes - 1, [len(nearby) - 1]))]
+    lengths = lasts - firsts
+    usual = max(float(np.quantile(lengths, 0.75, method="lower")), response.period)
+    stale = lengths > max(_STALE_RUNS * usual, _SHORTEST_STALE_SECONDS)
+    stale &= (firsts < kept.end) & (lasts > kept.start)
+    if load:
+        outlasts = (firsts < load.start - load.error - response.period) | (
+            lasts > load.end + load.error + response.lead
+        )
+        stale |= outlasts & (firsts <= kept.start) & (lasts >= kept.end)
+    if stale.any():
+        return Fault(
+            "stale",
+            f"the reading did not change for {lengths[stale].max():.3g} s; "
+            "plug the meter in again, and check that it feeds this host",
+        )
+    return None

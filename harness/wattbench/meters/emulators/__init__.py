@@ -1,0 +1,1 @@
+"""Meters made of software, which speak the real ones' bytes."""
