@@ -18,7 +18,9 @@ def _pieces(template: str) -> Iterator[tuple[str, str | None]]:
         elif brace or literal:
             yield literal or brace[0], None
         else:
-            raise ValueError(f"the '{{' in '{template}' opens no placeholder; write {{{{ for a brace")
+            raise ValueError(
+                f"the '{{' in '{template}' opens no placeholder; write {{{{ for a brace"
+            )
 
 
 def names(*templates: str) -> list[str]:

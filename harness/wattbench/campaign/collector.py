@@ -1,0 +1,55 @@
+"""What happens at each of a runner's breaks: store what came, and send what is next."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+
+from wattbench.campaign.passes import Bench, Pass
+from wattbench.runner.client import Break, Link
+from wattbench.runner.records import HostState, JobResult, Notice
+
+
+class Collector:
+    def __init__(self, bench: Bench, passes: Sequence[Pass]) -> None:
+        self._bench = bench
+        self._passes = {each.name: each for each in passes}
+        self._to_ask = list(passes)
+        self._collected = 0
+
+    def store(self, pause: Break) -> None:
+        """The records and the cursor go in together, so that none is lost or taken twice."""
+        ledger = self._bench.ledger
+        with ledger.database.transaction():
+            for each in self._passes.values():
+                each.observe(pause.records)
+            for record in pause.records:
+                if isinstance(record, JobResult):
+                    if task := ledger.open_task(record.job):
+                        self._passes[task.pass_name].collect(task, record)
+                        self._collected = record.job
+                elif isinstance(record, HostState):
+                    ledger.add_state(record)
+                elif isinstance(record, Notice):
+                    self._bench.progress.say(record.message)
+                    if record.warning:
+                        ledger.warn(record.message)
+            ledger.set_cursor(asdict(pause.cursor))
+
+    def feed(self, link: Link) -> bool:
+        """Give the host every job that it lacks. False once no pass has more."""
+        ledger = self._bench.ledger
+        while not (upcoming := next(ledger.open_tasks(self._collected), None)):
+            if not self._to_ask:
+                return False
+            tasks = self._to_ask[0].plan(link)
+            with ledger.database.transaction():
+                ledger.add_tasks(tasks)
+            if not tasks:
+                self._to_ask.pop(0)
+        job, task = upcoming
+        self._collected = job - 1
+        self._bench.progress.update(task.pass_name, self._collected, ledger.last_job)
+        if link.jobs_held < ledger.last_job:
+            unsent = ledger.open_tasks(link.jobs_held)
+            link.append(self._passes[task.pass_name].job(job, task) for job, task in unsent)
+        self._passes[task.pass_name].at_break(link)
+        return True

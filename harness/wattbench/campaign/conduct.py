@@ -1,0 +1,70 @@
+"""Run every unfinished host side by side, and end them all on Ctrl-C."""
+
+import signal
+import threading
+from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager
+
+from wattbench.build.sources import Sources
+from wattbench.campaign.deploy import Deployment
+from wattbench.campaign.passes import Bench
+from wattbench.campaign.plan import Plan
+from wattbench.campaign.progress import Progress
+from wattbench.campaign.session import Session
+from wattbench.campaign.turns import Turns
+from wattbench.store.database import Database
+from wattbench.store.header import finish_if_complete, read_header
+from wattbench.store.ledger import Ledger
+
+
+def conduct(plan: Plan, sources: Mapping[str, Sources], database: Database, detach: bool) -> None:
+    """Raises KeyboardInterrupt, once the hosts have stopped, if the user asked for that."""
+    hosts = [host for host in plan.hosts if Ledger(database, host).state != "finished"]
+    cancel = threading.Event()
+    turns = Turns([host for host in hosts if plan.hosts[host].cross], cancel)
+    campaign_id = read_header(database).id
+    with Progress() as progress:
+        benches = [
+            Bench(
+                plan,
+                host,
+                Ledger(database, host),
+                Deployment(plan, host, sources),
+                progress.add_host(host),
+                cancel,
+            )
+            for host in hosts
+        ]
+        sessions = [Session(bench, campaign_id, turns, detach) for bench in benches]
+        with _signals_set(cancel), ThreadPoolExecutor(len(sessions) or 1) as pool:
+            futures = [pool.submit(session.run) for session in sessions]
+            while not cancel.is_set() and wait(futures, timeout=0.5).not_done:
+                pass
+            if cancel.is_set():
+                progress.say("stopping the hosts; press Ctrl-C again to leave them as they are")
+                for session in sessions:
+                    session.interrupt()
+    for future in futures:
+        future.result()
+    if cancel.is_set():
+        raise KeyboardInterrupt
+    finish_if_complete(database)
+
+
+@contextmanager
+def _signals_set(cancel: threading.Event) -> Iterator[None]:
+    def stop(number: int, _: object) -> None:
+        cancel.set()
+        signal.signal(number, signal.SIG_DFL)
+
+    def carry_on(*_: object) -> None:
+        """A closed terminal is no reason to lose a night."""
+
+    handlers = {signal.SIGINT: stop, signal.SIGTERM: stop, signal.SIGHUP: carry_on}
+    before = {number: signal.signal(number, handler) for number, handler in handlers.items()}
+    try:
+        yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)

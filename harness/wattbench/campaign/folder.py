@@ -1,0 +1,69 @@
+"""A campaign's folder: its name, and who is working in it."""
+
+import fcntl
+import itertools
+import os
+import re
+import shlex
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+
+from wattbench.errors import InputError
+from wattbench.store.database import FILE_NAME
+
+REPORT = "report"
+
+
+def slug(name: str) -> str:
+    return re.sub(r"\W+", "-", name).strip("-")[:60] or "campaign"
+
+
+def new_folder(wanted: Path | None, name: str) -> Path:
+    """The folder that was asked for, or a new one under results/."""
+    try:
+        if wanted:
+            wanted.mkdir(parents=True, exist_ok=True)
+            return wanted
+        stem = f"results/{slug(name)}-{datetime.now():%Y%m%d-%H%M%S}"
+        folders = (Path(stem + (f"-{n}" if n > 1 else "")) for n in itertools.count(1))
+        folder = next(folder for folder in folders if not folder.exists())
+        folder.mkdir(parents=True)
+    except OSError as error:
+        raise InputError(f"cannot make the folder {error.filename}: {error.strerror}") from None
+    return folder
+
+
+def refuse_to_overwrite(folder: Path) -> None:
+    if (folder / FILE_NAME).exists():
+        raise InputError(
+            f"{folder} already holds a campaign; choose another --out, "
+            f"or go on with it: {resume_command(folder)}"
+        )
+
+
+def resume_command(folder: Path) -> str:
+    return f"wattbench resume {shlex.quote(str(folder))}"
+
+
+@contextmanager
+def held(folder: Path) -> Iterator[None]:
+    """Be the campaign's only controller. The lock goes with the process, however that ends."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise InputError(f"another wattbench is working on {folder}") from None
+        yield
+    finally:
+        os.close(descriptor)
+
+
+def is_held(folder: Path) -> bool:
+    try:
+        with held(folder):
+            return False
+    except InputError:
+        return True

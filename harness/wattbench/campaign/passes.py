@@ -1,0 +1,54 @@
+"""A pass is one kind of measuring on one host. A session takes its passes in turn."""
+
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from wattbench.campaign.deploy import Deployment
+from wattbench.campaign.plan import Plan
+from wattbench.campaign.progress import HostProgress
+from wattbench.runner.client import Link
+from wattbench.runner.jobs import Job
+from wattbench.runner.records import JobResult, Record
+from wattbench.store.ledger import Ledger, Task
+
+
+@dataclass(frozen=True)
+class Bench:
+    """What a pass works with."""
+
+    plan: Plan
+    host: str
+    ledger: Ledger
+    deployment: Deployment
+    progress: HostProgress
+    cancel: threading.Event
+
+
+class Pass:
+    """All that a pass knows must be in the store, so that a new one can go on after a kill."""
+
+    name: str
+
+    def __init__(self, bench: Bench) -> None:
+        self.bench = bench
+
+    def plan(self, link: Link) -> list[Task]:
+        """More tasks, asked for whenever the host has none left. With none, the pass is over."""
+        raise NotImplementedError
+
+    def job(self, job_id: int, task: Task) -> Job:
+        raise NotImplementedError
+
+    def collect(self, task: Task, result: JobResult) -> None:
+        """Store a result and close its job, inside the transaction that moves the cursor."""
+        raise NotImplementedError
+
+    def observe(self, records: Sequence[Record]) -> None:
+        """See every record, in the same transaction, before the results are collected."""
+
+    def at_break(self, link: Link) -> None:
+        """The runner is paused, and the next job is this pass's."""
+
+    def close(self) -> None:
+        """The session is ending, in whatever way."""

@@ -1,0 +1,120 @@
+"""Which cells run on which hosts."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from wattbench.errors import InputError
+from wattbench.meters.schedule import refuse_double_claims
+from wattbench.meters.settings import MeterSettings
+from wattbench.spec import placeholders
+from wattbench.spec.benchmark import Benchmark
+from wattbench.spec.lab import HostSettings
+from wattbench.spec.load import LoadedLab, LoadedSpec
+from wattbench.spec.matrix import matches
+from wattbench.spec.references import check_references
+from wattbench.spec.values import Value, Values, label
+from wattbench.terminal import counted, describe_cell
+from wattbench_analysis.section import unknown
+
+QUICK_RUNS = 2
+MAX_RUNS_ON_A_HOST = 10_000_000
+
+
+@dataclass(frozen=True)
+class Options:
+    """What the command line chose. Empty means all."""
+
+    hosts: Sequence[str] = ()
+    only: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    metrics: Sequence[str] = ()
+    quick: bool = False
+
+    def measures(self, metric: str) -> bool:
+        return not self.metrics or metric in self.metrics
+
+
+@dataclass(frozen=True, slots=True)
+class Cell:
+    id: int
+    benchmark: Benchmark
+    parameters: Values
+
+    @property
+    def labels(self) -> dict[str, str]:
+        return {key: label(value) for key, value in self.parameters.items()}
+
+    def __str__(self) -> str:
+        return describe_cell(self.benchmark.name, self.labels)
+
+
+class Plan:
+    def __init__(self, spec: LoadedSpec, lab: LoadedLab, options: Options) -> None:
+        self.spec = spec
+        self.lab = lab
+        self.options = options
+        self.experiment = spec.experiment
+        self.runs = QUICK_RUNS if options.quick else self.experiment.measure.runs
+        self.hosts = self._chosen_hosts()
+        self.cells = self._chosen_cells()
+        check_references(spec, {name: host.vars for name, host in self.hosts.items()})
+        if options.measures("energy") and not options.quick:
+            refuse_double_claims({name: host.meter for name, host in self.hosts.items()})
+        if not options.measures("time") and not any(map(self.meters, self.hosts)):
+            cause = "--quick opens no meter window" if options.quick else "no host has a meter"
+            raise InputError(f"--metrics energy leaves nothing to measure: {cause}")
+        if len(self.cells) * self.runs > MAX_RUNS_ON_A_HOST:
+            cause = f"{len(self.cells):,} cells of {self.runs:,} runs pass the limit of "
+            cause += f"{MAX_RUNS_ON_A_HOST:,} runs on a host"
+            raise InputError(spec.document.describe(("measure", "runs"), cause))
+
+    def __str__(self) -> str:
+        cells, runs = counted(len(self.cells), "cell"), counted(self.runs, "run")
+        return f"{cells} of {runs} on {', '.join(self.hosts)}"
+
+    def meters(self, host: str) -> tuple[MeterSettings, ...]:
+        """The meters that give energy on the host. --quick keeps only those that need no window."""
+        if not self.options.measures("energy"):
+            return ()
+        meters = self.experiment.energy.meters_for(self.hosts[host].meter)
+        return tuple(meter for meter in meters if meter.modelled or not self.options.quick)
+
+    def values(self, host: str, cell: Cell) -> dict[str, Value]:
+        """What the cell's placeholders stand for on the host."""
+        return {**self.experiment.vars, **self.hosts[host].vars, **cell.parameters}
+
+    def target_name(self, host: str, cell: Cell) -> str:
+        """Empty for a cell that builds nothing."""
+        return placeholders.fill(cell.benchmark.target or "", self.values(host, cell))
+
+    def cells_by_target(self, host: str) -> dict[str, list[Cell]]:
+        groups: dict[str, list[Cell]] = {}
+        for cell in self.cells:
+            groups.setdefault(self.target_name(host, cell), []).append(cell)
+        return groups
+
+    def _chosen_hosts(self) -> dict[str, HostSettings]:
+        hosts = self.lab.lab.hosts
+        for name in self.options.hosts:
+            if name not in hosts:
+                raise InputError(f"--hosts: {unknown('host', name, hosts)}")
+        return {name: hosts[name] for name in hosts if name in (self.options.hosts or hosts)}
+
+    def _chosen_cells(self) -> list[Cell]:
+        benchmarks, only = self.experiment.benchmarks, self.options.only
+        known = {"benchmark": [each.name for each in benchmarks], **self.experiment.parameters()}
+        for key, wanted in only.items():
+            if key not in known:
+                raise InputError(f"--only: {unknown('parameter', key, known)}")
+            for value in set(wanted).difference(known[key], [""]):
+                raise InputError(f"--only: {unknown(f'{key} value', value, known[key])}")
+        cells: list[Cell] = []
+        for benchmark in benchmarks:
+            for parameters in benchmark.combinations(self.options.quick):
+                if matches({"benchmark": benchmark.name, **parameters}, only):
+                    cells.append(Cell(len(cells), benchmark, parameters))
+        if not cells and only:
+            raise InputError("--only: no cell has all of these values; `check` lists the cells")
+        if not cells:
+            cause = "the exclusions leave no cell"
+            raise InputError(self.spec.document.describe(("benchmarks",), cause))
+        return cells

@@ -1,0 +1,36 @@
+"""From stored campaigns to their report."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from wattbench_analysis.report import WrittenReport, write_report
+
+from wattbench.errors import InputError
+from wattbench.spec.document import Document
+from wattbench.spec.load import LoadedSpec, parse_experiment
+from wattbench.store.database import Database
+from wattbench.store.header import read_header
+from wattbench.store.load import load_campaign
+from wattbench_analysis.declarations import ReportSpec
+
+
+def report_on(folders: Sequence[Path], spec: LoadedSpec | None, out: Path) -> WrittenReport:
+    campaigns = [load_campaign(folder) for folder in folders]
+    declared, files = (spec.experiment.report, spec.files) if spec else stored_report(folders)
+    try:
+        return write_report(campaigns, declared, files, out)
+    except FileExistsError as error:
+        raise InputError(str(error)) from None
+
+
+def stored_report(folders: Sequence[Path]) -> tuple[ReportSpec, Mapping[str, str]]:
+    """The report section of the latest campaign that has one, and the files that it reads."""
+    headers = []
+    for folder in folders:
+        with Database.open(folder) as database:
+            headers.append(read_header(database))
+    for header in sorted(headers, key=lambda header: header.started, reverse=True):
+        experiment = parse_experiment(Document(f"the spec of {header.id}", header.spec))
+        if "report" in experiment.model_fields_set:
+            return experiment.report, header.files
+    return ReportSpec(), {}

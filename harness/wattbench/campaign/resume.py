@@ -1,0 +1,88 @@
+"""Take up a stored campaign exactly as it was planned."""
+
+import json
+import os
+from collections.abc import Mapping
+from pathlib import Path
+
+from wattbench.build.sources import Sources
+from wattbench.campaign.deploy import pack_sources
+from wattbench.campaign.plan import Options, Plan
+from wattbench.errors import InputError
+from wattbench.spec.document import Document
+from wattbench.spec.load import LoadedLab, LoadedSpec, load_spec, parse_experiment, parse_lab
+from wattbench.store.database import Database
+from wattbench.store.header import kept_for_resume, read_header
+
+
+def needed_to_resume(plan: Plan, sources: Mapping[str, Sources]) -> dict[str, bytes]:
+    digests = {name: each.digest for name, each in sources.items()}
+    return {
+        "lab": plan.lab.document.content,
+        "lab folder": os.fsencode(plan.lab.folder),
+        "spec path": os.fsencode(plan.spec.path),
+        "digests": json.dumps(digests).encode(),
+        **{each.digest: each.archive for each in sources.values()},
+    }
+
+
+def restore(
+    database: Database, lab: LoadedLab | None, as_recorded: bool
+) -> tuple[Plan, dict[str, Sources]] | None:
+    """The plan and sources of an unfinished campaign. A `lab` replaces the recorded one."""
+    kept = kept_for_resume(database)
+    if not kept:
+        return None
+    header = read_header(database)
+    path = Path(os.fsdecode(kept["spec path"]))
+    document = Document(f"{path.name} as recorded", header.spec)
+    spec = LoadedSpec(parse_experiment(document), document, path, header.files)
+    recorded = parse_lab(
+        Document("the lab as recorded", kept["lab"]), Path(os.fsdecode(kept["lab folder"]))
+    )
+    plan = Plan(spec, recorded, Options(**header.options))
+    if lab:
+        plan = _in_another_lab(plan, lab)
+    digests = json.loads(kept["digests"])
+    sources = {name: Sources(digest, kept[digest]) for name, digest in digests.items()}
+    if not as_recorded and path.is_file() and (change := _change(plan, sources)):
+        raise InputError(
+            f"{change} since the campaign began, and samples from before and after are never "
+            "mixed. Start a new campaign, or finish this one from its own copy with --as-recorded"
+        )
+    return plan, sources
+
+
+def _in_another_lab(plan: Plan, lab: LoadedLab) -> Plan:
+    """A board may come back at another address, but must measure the same thing."""
+    options = Options(**{**vars(plan.options), "hosts": list(plan.hosts)})
+    moved = Plan(plan.spec, lab, options)
+    for name, before in plan.hosts.items():
+        now = moved.hosts[name]
+        changed = {
+            "vars": before.vars != now.vars,
+            "run_prefix": before.run_prefix != now.run_prefix,
+            "meter": [(meter.name, meter.driver, meter.power) for meter in before.meter]
+            != [(meter.name, meter.driver, meter.power) for meter in now.meter],
+        }
+        for key in filter(changed.__getitem__, changed):
+            cause = "this differs from the lab that the campaign began with"
+            raise InputError(lab.document.describe(("hosts", name, key), cause))
+    return moved
+
+
+def _change(plan: Plan, sources: Mapping[str, Sources]) -> str | None:
+    try:
+        now = load_spec(str(plan.spec.path)).experiment
+        packed = pack_sources(plan)
+    except InputError as error:
+        return f"{error}\nThe spec or its sources have changed"
+    # The report section decides nothing that is measured.
+    if now.model_copy(update={"report": plan.experiment.report}) != plan.experiment:
+        return f"{plan.spec.path} has changed"
+    for name, each in packed.items():
+        if each.digest != sources[name].digest:
+            return (
+                f"the sources of target {name} have changed" if name else "the inputs have changed"
+            )
+    return None

@@ -1,0 +1,48 @@
+"""The commands, and an example of each."""
+
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+from wattbench.cli import check, clean, compare, doctor, export, meter, report, run, schema, status
+
+app = typer.Typer(
+    help="Time, cycles, memory and energy of native benchmarks on every device in a lab.",
+    epilog="Try: wattbench run ibs --quick",
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+_COMMANDS = [
+    (check.check, "check experiment.yaml --lab lab.yaml"),
+    (doctor.doctor, "doctor --lab lab.yaml"),
+    (run.run, "run ibs --lab lab.yaml --hosts pi3 --only curve=p256 --out results/pi3"),
+    (run.resume, "resume results/pi3"),
+    (status.status, "status results/pi3"),
+    (report.report, "report results/desktop results/pi3 --out paper"),
+    (compare.compare, "compare results/before results/after --fail-above 10"),
+    (export.export, "export results/pi3 --samples -o samples.parquet"),
+    (clean.clean, "clean --lab lab.yaml"),
+    (schema.schema, "schema > experiment.schema.json"),
+]
+for _command, _example in _COMMANDS:
+    app.command(epilog=f"\b\nExample:\n  wattbench {_example}")(_command)
+app.add_typer(meter.app, name="meter")
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print("wattbench", import_module("importlib.metadata").version("wattbench"))
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    pass

@@ -1,0 +1,38 @@
+"""`wattbench compare`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from wattbench.errors import InputError
+from wattbench.terminal import show
+
+
+def compare(
+    old: Annotated[Path, typer.Argument(metavar="OLD", help="The campaign to compare with.")],
+    new: Annotated[Path, typer.Argument(metavar="NEW", help="The campaign to judge.")],
+    fail_above: Annotated[
+        str | None,
+        typer.Option(metavar="PERCENT", help="Exit with 1 on a real regression of more than this."),
+    ] = None,
+) -> None:
+    """Set two campaigns side by side, with ratios, intervals and what differed."""
+    from wattbench.store.load import load_campaign
+    from wattbench_analysis.compare import compare as compare_campaigns
+    from wattbench_analysis.compare_text import describe
+
+    try:
+        percent = None if fail_above is None else float(fail_above.removesuffix("%"))
+    except ValueError:
+        raise InputError(
+            f"--fail-above takes a percentage such as 10, not '{fail_above}'"
+        ) from None
+    campaigns = load_campaign(old), load_campaign(new)
+    try:
+        comparison = compare_campaigns(*campaigns, percent)
+    except ValueError as error:
+        raise InputError(str(error)) from None
+    show(describe(comparison))
+    if comparison.failed:
+        raise typer.Exit(1)

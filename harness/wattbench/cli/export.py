@@ -1,0 +1,49 @@
+"""`wattbench export`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from wattbench.cli.options import Folder
+from wattbench.errors import InputError
+from wattbench_analysis.export import FORMATS, encode
+
+
+def export(
+    folder: Folder,
+    form: Annotated[
+        str | None,
+        typer.Option(
+            "--format", metavar="|".join(FORMATS), help="Default: as the file's name ends, or csv."
+        ),
+    ] = None,
+    samples: Annotated[
+        bool, typer.Option("--samples", help="A row a sample, in place of the statistics.")
+    ] = False,
+    output: Annotated[
+        Path | None,
+        typer.Option("-o", "--output", metavar="FILE", help="Default: standard output."),
+    ] = None,
+) -> None:
+    """Write a campaign's rows for other tools."""
+    from wattbench.store.database import FILE_NAME
+    from wattbench.store.load import load_campaign
+    from wattbench_analysis.section import unknown
+    from wattbench_analysis.summary import summarise
+
+    suffix = output.suffix[1:].lower() if output else ""
+    form = (form or (suffix if suffix in FORMATS else "csv")).lower()
+    if form not in FORMATS:
+        raise InputError(f"--format: {unknown('format', form, FORMATS)}")
+    if output and output.resolve().name == FILE_NAME:
+        raise InputError(f"-o {output} would overwrite a campaign")
+    if form == "parquet" and not output and sys.stdout.isatty():
+        raise InputError("Parquet is not text; name a file with -o")
+    campaign = load_campaign(folder)
+    content = encode(campaign.samples if samples else summarise(campaign), form)
+    if output:
+        output.write_bytes(content)
+    else:
+        sys.stdout.buffer.write(content)

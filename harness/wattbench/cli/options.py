@@ -1,0 +1,62 @@
+"""Arguments that several commands take."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from wattbench.errors import InputError
+
+if TYPE_CHECKING:
+    from wattbench.campaign.plan import Plan
+
+Spec = Annotated[
+    str, typer.Argument(metavar="SPEC", help="An experiment file, or a shipped study's name.")
+]
+Folder = Annotated[Path, typer.Argument(metavar="DIR", help="A campaign's folder.")]
+Lab = Annotated[
+    Path | None,
+    typer.Option("--lab", metavar="LAB", help="The lab file. Without one: this machine."),
+]
+Hosts = Annotated[
+    list[str] | None, typer.Option("--hosts", metavar="A,B", help="Only these hosts of the lab.")
+]
+Only = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--only",
+        metavar="KEY=VALUE",
+        help="Only cells with this value of a parameter, or of `benchmark`. "
+        "A repeated key means either.",
+    ),
+]
+Metrics = Annotated[
+    list[str] | None,
+    typer.Option("--metrics", metavar="time|energy", help="Only this. The default is both."),
+]
+Quick = Annotated[
+    bool, typer.Option("--quick", help="Two brief runs of each cell, and no meter windows.")
+]
+
+
+def make_plan(
+    spec: str, lab: Lab, hosts: Hosts, only: Only, metrics: Metrics, quick: bool
+) -> "Plan":
+    from wattbench.campaign.plan import Options, Plan
+    from wattbench.spec.load import load_lab, load_spec
+    from wattbench_analysis.section import unknown
+
+    wanted: dict[str, list[str]] = {}
+    for pair in only or ():
+        key, equals, value = pair.partition("=")
+        if not equals:
+            raise InputError(f"--only takes KEY=VALUE, not '{pair}'")
+        wanted.setdefault(key, []).append(value)
+    for metric in set(_listed(metrics)) - {"time", "energy"}:
+        raise InputError(f"--metrics: {unknown('metric', metric, ['time', 'energy'])}")
+    options = Options(_listed(hosts), wanted, _listed(metrics), quick)
+    return Plan(load_spec(spec), load_lab(lab), options)
+
+
+def _listed(given: list[str] | None) -> list[str]:
+    return [word.strip() for words in given or () for word in words.split(",")]

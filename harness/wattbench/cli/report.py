@@ -1,0 +1,42 @@
+"""`wattbench report`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from wattbench.terminal import show, tell
+
+
+def report(
+    folders: Annotated[
+        list[Path],
+        typer.Argument(metavar="DIR...", help="Campaigns. Where two hold a row, the later wins."),
+    ],
+    spec: Annotated[
+        str | None,
+        typer.Option(
+            "--spec", metavar="SPEC", help="Take the report section from here, not as recorded."
+        ),
+    ] = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Default: DIR/report, or ./report for several campaigns."),
+    ] = None,
+) -> None:
+    """Write the tables, figures and page of one campaign, or of several as one."""
+    from wattbench.campaign.folder import REPORT
+
+    first = folders[0].parent if folders[0].is_file() else folders[0]
+    write_and_show(folders, spec, out or (first / REPORT if len(folders) == 1 else Path(REPORT)))
+
+
+def write_and_show(folders: Sequence[Path], spec: str | None, out: Path) -> None:
+    from wattbench.campaign.reporting import report_on
+    from wattbench.spec.load import load_spec
+
+    written = report_on(folders, load_spec(spec) if spec else None, out)
+    for warning in written.warnings:
+        tell(f"warning: {warning}")
+    show(f"{written.main_table}\n\nReport: {written.index}")

@@ -1,0 +1,70 @@
+"""Check that every name which a spec uses stands for something, on every host."""
+
+from collections.abc import Collection, Mapping
+
+from wattbench.spec import placeholders
+from wattbench.spec.benchmark import Benchmark
+from wattbench.spec.document import Place
+from wattbench.spec.experiment import Experiment
+from wattbench.spec.load import LoadedSpec
+from wattbench.spec.problems import located_in
+from wattbench.spec.values import Values
+from wattbench_analysis.section import PlacedError, unknown
+
+
+def check_references(spec: LoadedSpec, host_vars: Mapping[str, Values]) -> None:
+    experiment = spec.experiment
+    with located_in(spec.document):
+        for host, own in host_vars.items():
+            whose = f" on host '{host}'" if any(host_vars.values()) else ""
+            for index, benchmark in enumerate(experiment.benchmarks):
+                variables = {**experiment.vars, **own}
+                _check_benchmark(experiment, benchmark, ("benchmarks", index), variables, whose)
+        _check_energy_selection(experiment)
+
+
+def _check_benchmark(
+    experiment: Experiment, benchmark: Benchmark, place: Place, variables: Values, whose: str
+) -> None:
+    known = [*variables, *benchmark.parameters()]
+    _check_templates(benchmark.templates(), place, known, whose)
+    template = benchmark.target
+    if template is None:
+        return
+    cells = benchmark.combinations() if placeholders.names(template) else [{}]
+    for name in dict.fromkeys(placeholders.fill(template, {**variables, **at}) for at in cells):
+        if name not in experiment.targets:
+            raise PlacedError(unknown("target", name, experiment.targets), *place, "target")
+        target = experiment.targets[name]
+        context = f" for benchmark '{benchmark.name}'{whose}"
+        _check_templates(target.templates(), ("targets", name), known, context)
+        if target.each and target.each not in variables:
+            raise PlacedError(unknown("var", target.each, variables), "targets", name, "each")
+
+
+def _check_templates(
+    templates: Mapping[Place, str], place: Place, known: Collection[str], context: str
+) -> None:
+    for path, template in templates.items():
+        try:
+            names = placeholders.names(template)
+        except ValueError as error:
+            raise PlacedError(str(error), *place, *path) from None
+        for name in names:
+            if name not in known:
+                cause = unknown("placeholder", name, known).replace(";", f"{context};", 1)
+                hint = f" (for the braces themselves write {{{{{name}}}}})"
+                raise PlacedError(cause + hint, *place, *path)
+
+
+def _check_energy_selection(experiment: Experiment) -> None:
+    known = {"benchmark": [each.name for each in experiment.benchmarks], **experiment.parameters()}
+    for index, wanted in enumerate(experiment.energy.select):
+        for key, values in wanted.items():
+            place = ("energy", "select", index, key)
+            if key == "operation":
+                continue
+            if key not in known:
+                raise PlacedError(unknown("parameter", key, [*known, "operation"]), *place)
+            for value in set(values).difference(known[key], [""]):
+                raise PlacedError(unknown(f"{key} value", value, known[key]), *place)

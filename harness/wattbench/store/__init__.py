@@ -1,0 +1,1 @@
+"""campaign.db: everything that a campaign measured, as it arrived."""

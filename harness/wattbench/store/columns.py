@@ -1,0 +1,23 @@
+"""The names of exported columns."""
+
+from collections.abc import Iterable
+
+SAMPLE_COLUMNS = (
+    *("metric", "meter", "unit", "run", "iteration", "value"),
+    *("source", "status", "flags", "note"),
+)
+"""What follows the parameters in a row of samples."""
+
+_FIXED = {
+    *("campaign", "host", "benchmark", "operation", *SAMPLE_COLUMNS),
+    *("n", "min", "median", "mean", "sd", "sd_within", "ci_low", "ci_high"),
+}
+
+
+def column_names(parameters: Iterable[str]) -> dict[str, str]:
+    """Each parameter's column. One named like a fixed column becomes `param_NAME`."""
+    names = {name: name for name in parameters}
+    for name in names:
+        while names[name] in _FIXED or (names[name] != name and names[name] in names):
+            names[name] = f"param_{names[name]}"
+    return names

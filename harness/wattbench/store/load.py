@@ -1,0 +1,69 @@
+"""A stored campaign as the frames that the analysis takes."""
+
+from pathlib import Path
+from typing import cast
+
+import pandas as pd
+
+from wattbench.store.columns import SAMPLE_COLUMNS, column_names
+from wattbench.store.database import Database
+from wattbench.store.header import Header, read_cells, read_header
+from wattbench.store.noise import disturbance_warnings, state_facts
+from wattbench.store.samples import frame, timing_samples
+from wattbench_analysis.campaign import Campaign, Summary
+
+
+def load_campaign(directory: Path) -> Campaign:
+    with Database.open(directory) as database, database.transaction(write=False):
+        header = read_header(database)
+        warnings = database.query("SELECT host, message FROM warnings ORDER BY rowid")
+        counters = database.query("SELECT DISTINCT metric FROM series WHERE more_is_better")
+        return Campaign(
+            id=header.id,
+            name=header.name,
+            started=header.started,
+            summary=cast(Summary, header.summary),
+            parameters=tuple(column_names(header.parameters).values()),
+            samples=_described(timing_samples(database), database, header),
+            facts=_facts(database),
+            warnings=pd.DataFrame(
+                warnings + disturbance_warnings(database), columns=["host", "message"], dtype=str
+            ),
+            more_is_better=frozenset(metric for (metric,) in counters),
+        )
+
+
+def _described(samples: pd.DataFrame, database: Database, header: Header) -> pd.DataFrame:
+    """Put each sample's cell, and the flags of its host and campaign, beside it."""
+    hosts = frame(database, ["host", "emulated"], "SELECT name, emulated FROM hosts ORDER BY rowid")
+    place = samples["host"].map({host: index for index, host in enumerate(hosts["host"])})
+    samples = samples.assign(place=place).sort_values(["place", "cell"], kind="stable")
+    samples = samples.reset_index(drop=True)
+
+    everywhere = pd.Series("quick " * header.options["quick"], index=samples.index, dtype=str)
+    emulated = samples["host"].isin(hosts.loc[hosts["emulated"] == 1, "host"])
+    flags = everywhere.mask(emulated, everywhere + "emulated ") + samples["flags"].astype(str)
+    samples["flags"] = flags.str.strip()
+
+    names = column_names(header.parameters)
+    cells = {
+        cell.id: [cell.benchmark, *(cell.parameters.get(name, "") for name in names)]
+        for cell in read_cells(database)
+    }
+    columns = ["benchmark", *names.values()]
+    table = pd.DataFrame(list(cells.values()), index=list(cells), columns=columns, dtype=str)
+    described = table.loc[samples["cell"]].reset_index(drop=True)
+    described.insert(0, "campaign", header.id)
+    described.insert(1, "host", samples["host"])
+    described.insert(3, "operation", samples["operation"])
+    numbers = {"run": "int64", "iteration": "int64", "value": "float64"}
+    return pd.concat([described, samples[list(SAMPLE_COLUMNS)].astype(numbers)], axis=1)
+
+
+def _facts(database: Database) -> pd.DataFrame:
+    values: dict[tuple[str, str], list[str]] = {}
+    stored = database.query("SELECT host, key, value FROM facts ORDER BY rowid")
+    for host, key, value in stored + state_facts(database):
+        values.setdefault((host, key), []).append(value)
+    rows = [(*key, "; ".join(sorted(texts))) for key, texts in values.items()]
+    return pd.DataFrame(rows, columns=["host", "key", "value"], dtype=str)

@@ -1,0 +1,30 @@
+"""What the hosts' recorded state and disturbed runs add to a report."""
+
+from wattbench.store.database import Database
+
+
+def state_facts(database: Database) -> list[tuple[str, str, str]]:
+    """The range of each reading through the campaign."""
+    rows = database.query(
+        "SELECT host, key, min(value), max(value) FROM states, json_each(readings) "
+        "GROUP BY host, key"
+    )
+    return [
+        (host, f"while running: {key}", f"{low:g}" if low == high else f"{low:g} to {high:g}")
+        for host, key, low, high in rows
+    ]
+
+
+def disturbance_warnings(database: Database) -> list[tuple[str, str]]:
+    rows = database.query(
+        "SELECT host, count(*), sum(superseded), max(disturbance) FROM jobs "
+        "WHERE disturbance != '' GROUP BY host"
+    )
+    return [
+        (
+            host,
+            f"Disturbed runs: {runs}, of which {repeated} were measured again and "
+            f"{runs - repeated} count and are flagged. For example: {example}",
+        )
+        for host, runs, repeated, example in rows
+    ]

@@ -1,0 +1,84 @@
+"""The timing pass's samples as a frame, with a row also for whatever gave no figure."""
+
+import numpy as np
+import pandas as pd
+
+from wattbench.store.database import Database
+from wattbench.store.ledger import TIMING
+
+COLUMNS = [
+    *("host", "cell", "operation", "metric", "meter", "unit", "run", "iteration", "value"),
+    *("source", "status", "flags", "note"),
+]
+"""Each pass's samples have these; `load` then puts the cell's benchmark and parameters in."""
+
+
+def frame(database: Database, columns: list[str], statement: str, *values: object) -> pd.DataFrame:
+    parts = [pd.DataFrame(rows, columns=columns) for rows in database.chunks(statement, *values)]
+    return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame([], columns=columns)
+
+
+def timing_samples(database: Database) -> pd.DataFrame:
+    series = frame(
+        database,
+        ["series", "host", "cell", "operation", "metric", "unit", "source", "note"],
+        "SELECT s.id, host, cell, operation, metric, unit, source, text "
+        "FROM series s JOIN notes n ON n.id = s.note ORDER BY s.id",
+    )
+    jobs = _jobs(database)
+    parts = [_measured(database, series, jobs), _without_figures(database, series, jobs)]
+    filled = [part.assign(meter="")[COLUMNS] for part in parts if len(part)]
+    return pd.concat(filled, ignore_index=True) if filled else pd.DataFrame([], columns=COLUMNS)
+
+
+def _jobs(database: Database) -> pd.DataFrame:
+    """Each collected job. Its cell is `incomplete` while one of its runs has no result at all."""
+    return frame(
+        database,
+        ["host", "job", "cell", "run", "status", "note", "flags"],
+        "SELECT host, id, cell, run, status, note, trim("
+        "  iif(disturbance = '', '', 'disturbed ') || iif(superseded, 'superseded ', '') ||"
+        "  iif((host, cell) IN (SELECT host, cell FROM jobs"
+        "      WHERE pass = ?1 AND status IS NULL AND attempt = 1), 'incomplete', '')"
+        ") FROM jobs WHERE pass = ?1 AND status NOT NULL",
+        TIMING,
+    )
+
+
+def _measured(database: Database, series: pd.DataFrame, jobs: pd.DataFrame) -> pd.DataFrame:
+    samples = frame(
+        database,
+        ["series", "job", "iteration", "value"],
+        "SELECT series, job, iteration, value FROM samples",
+    ).astype({"value": float})
+    samples = samples.merge(series, on="series")
+    samples = samples.merge(jobs[["host", "job", "run", "flags"]], on=["host", "job"])
+    samples["status"] = np.where(samples["value"].isna(), "skipped", "ok")
+    return samples.sort_values(["series", "run"], kind="stable")
+
+
+def _without_figures(database: Database, series: pd.DataFrame, jobs: pd.DataFrame) -> pd.DataFrame:
+    never_ran = frame(
+        database,
+        ["host", "cell", "status", "note"],
+        "SELECT h.name, c.id,"
+        "  CASE WHEN p.status != 'ok' THEN p.status"
+        "       WHEN h.state = 'failed' THEN 'failed' ELSE 'skipped' END,"
+        "  CASE WHEN p.status != 'ok' THEN p.note"
+        "       WHEN h.state = 'failed' THEN h.note"
+        "       ELSE 'not run yet; `wattbench resume` goes on with it' END "
+        "FROM hosts h JOIN cells c LEFT JOIN placements p ON p.host = h.name AND p.cell = c.id "
+        "WHERE NOT EXISTS (SELECT 1 FROM jobs j WHERE j.host = h.name AND j.cell = c.id"
+        "  AND j.status NOT NULL) AND NOT (h.state = 'finished' AND p.status = 'ok')",
+    ).assign(run=1, flags="")
+    parts = [part for part in (jobs[jobs["status"] != "ok"], never_ran) if len(part)]
+    if not parts:
+        return pd.DataFrame()
+    rows = pd.concat(parts, ignore_index=True)
+
+    # What other runs of the cell gave, on any host, says which operations are missing.
+    operations = series[["cell", "operation"]].drop_duplicates()
+    declared = frame(database, ["cell", "operation"], "SELECT id, operation FROM cells")
+    unseen = declared[~declared["cell"].isin(operations["cell"])]
+    rows = rows.merge(pd.concat([operations, unseen]), on="cell")
+    return rows.assign(metric="time", unit="s", iteration=0, value=np.nan, source="")
