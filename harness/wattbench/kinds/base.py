@@ -13,7 +13,7 @@ Status = Literal["ok", "failed", "timeout", "skipped"]
 
 @dataclass(frozen=True)
 class Sample:
-    """One figure for one operation; with no value, a metric that was skipped, and why."""
+    """One figure for one operation; with no value, a metric that is missing, and why."""
 
     operation: str
     metric: str
@@ -24,6 +24,8 @@ class Sample:
     """Counts from 1 where operations were timed singly."""
     more_is_better: bool = False
     note: str = ""
+    failed: bool = False
+    """The value is missing through an error, not a skip. The run's other operations stand."""
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,10 @@ class Kind(Protocol):
         """Turn the benchmark's plain command into one timed run."""
 
     def window_job(self, job: Job, benchmark: Benchmark, operation: str, seconds: float) -> Job:
-        """Turn it into an energy window, whose outcome has one region and may have no samples."""
+        """Turn it into an energy window: one operation, repeated for at least `seconds`."""
 
     def read(self, result: JobResult, benchmark: Benchmark) -> Outcome:
-        """Never raises, whatever the program did."""
+        """A timed run's outcome. Never raises, whatever the program did."""
+
+    def read_window(self, result: JobResult, benchmark: Benchmark) -> Outcome:
+        """A window's outcome: if `ok`, exactly one region and no samples. Never raises."""

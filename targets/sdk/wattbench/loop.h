@@ -226,12 +226,14 @@ static __attribute__((noinline, unused)) unsigned long wbi_next(void) {
     return (unsigned long)loop->batch;
 }
 
-/* Opens the counters before main, so that they cover the threads that set-up starts. */
+/* Before main: the counters then cover the threads that set-up starts, and descriptor 3 cannot
+ * yet be a file of the program's own. */
 static __attribute__((constructor)) void wbi_probe(void) {
     struct wbi_loop *loop = &wbi_loop_state;
     if (loop->probed)
         return;
     loop->probed = 1;
+    wbi_records();
     wbi_cycles_open(&loop->cycles, 0);
     loop->ticks_source = wbi_ticks_source();
 }

@@ -27,19 +27,21 @@ struct wbi_settings {
     uint64_t iterations; /* 0: calibrate */
     uint64_t target_ns;  /* how long a calibrated region lasts */
     uint64_t window_ns;  /* not 0: repeat for this long, for a meter */
-    int brief, single, memory;
+    int brief;           /* a fixed count, too, ends at target_ns */
+    int single, memory;
     int untimed; /* the window is another operation's */
 };
 
 static inline struct wbi_settings wbi_settings_for(const char *operation) {
+    const char *auto_ns = getenv("WATTBENCH_AUTO_NS");
     struct wbi_settings settings;
     settings.iterations = wbi_setting("WATTBENCH_ITERATIONS", operation);
     settings.window_ns = wbi_setting("WATTBENCH_WINDOW_NS", operation);
-    settings.single = wbi_setting("WATTBENCH_SINGLE", operation) != 0;
-    settings.memory = wbi_setting("WATTBENCH_MEMORY", operation) != 0;
+    settings.single = getenv("WATTBENCH_SINGLE") != NULL;
+    settings.memory = getenv("WATTBENCH_MEMORY") != NULL;
     settings.brief = getenv("WATTBENCH_BRIEF") != NULL;
     settings.untimed = getenv("WATTBENCH_WINDOW_NS") && !settings.window_ns;
-    settings.target_ns = settings.brief ? 2000000 : 100000000;
+    settings.target_ns = auto_ns ? strtoull(auto_ns, NULL, 10) : 200000000;
     return settings;
 }
 
