@@ -1,0 +1,3 @@
+BACKEND_SOURCES := $(wildcard algebra/gmp/*.cpp)
+BACKEND_CPPFLAGS :=
+BACKEND_LIBS := -lgmp
