@@ -1,33 +1,77 @@
 """The lab file: the hosts, and what hangs on each."""
 
-from typing import Annotated, Literal, Self
+import re
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from wattbench.meters.settings import MeterSettings
+from wattbench.meters.settings import Meters
 from wattbench.quantities import Seconds
 from wattbench.runner.settings import NoiseSettings
-from wattbench.spec.values import Key, Name, Texts, TypedValue, as_list
-from wattbench_analysis.section import Section
+from wattbench.spec.values import Key, Name, Text, Texts, TypedValue
+from wattbench_analysis.section import PlacedError, Section
+
+
+def _words(typed: Any) -> Any:
+    if isinstance(typed, str) and re.search(r"\s", typed):
+        raise ValueError(f"give the words as a list: [{', '.join(typed.split())}]")
+    return typed
+
+
+Words = Annotated[Texts, BeforeValidator(_words)]
+
+
+class Cross(Section):
+    """The controller builds for this host, and uploads the programs."""
+
+    cc: Name
+    """The C compiler: a program on the controller's PATH, or its absolute path."""
+    cxx: Name | None = None
+    """The C++ compiler. By default `cc` with g++ for gcc, or clang++ for clang."""
+    sysroot: Name | None = None
+    """The board's headers and libraries; relative to the lab file."""
+    flags: Words = ()
+    """Given to both compilers, before the build's own."""
+
+
+class Labgrid(Section):
+    """A board from a labgrid pool, held while the command runs."""
+
+    place: Name | None = None
+    """This place."""
+    tags: dict[str, Text] = Field(default_factory=dict)
+    """Or the first free place with all these tags."""
+    coordinator: Name | None = None
+    """HOST:PORT. By default labgrid's own choice, which is LG_COORDINATOR."""
+
+    @model_validator(mode="after")
+    def _one_way_to_choose(self) -> Self:
+        if bool(self.place) == bool(self.tags):
+            raise ValueError("give labgrid either `place` or `tags`")
+        return self
 
 
 class HostSettings(Section):
     local: bool = False
     """This machine."""
-    ssh: str | None = None
-    """user@host, or an alias from the SSH configuration."""
-    ssh_config: str | None = None
+    ssh: Name | None = None
+    """user@host, user@host:port, or an alias from the SSH configuration."""
+    labgrid: Labgrid | None = None
+    ssh_config: Name | None = None
     """As ssh -F; relative to the lab file."""
-    workdir: str = "~/.cache/wattbench"
+    workdir: Annotated[str, Field(min_length=1)] = "~/.cache/wattbench"
     """Where builds and results wait on the host."""
     machine: Name | None = None
     """Hosts with one machine name take turns. By default the machine says who it is."""
     vars: dict[Key, TypedValue] = Field(default_factory=dict)
     """This host's values for placeholders."""
-    meter: Annotated[tuple[MeterSettings, ...], BeforeValidator(as_list)] = ()
+    meter: Meters = ()
     """A power meter, or a list of them."""
-    run_prefix: Texts = ()
+    cross: Cross | None = None
+    run_prefix: Words = ()
     """Words to put before each built program, such as an emulator."""
+    emulated: bool | None = None
+    """Whether figures are flagged as emulated. By default they are under QEMU or Valgrind."""
     noise: NoiseSettings = Field(default_factory=NoiseSettings)
     link_timeout: Seconds = 20.0
     """A link that is silent this long, outside a quiet period, counts as lost."""
@@ -35,9 +79,15 @@ class HostSettings(Section):
     """How long to keep reconnecting before the host is left for `resume`."""
 
     @model_validator(mode="after")
-    def _one_way_in(self) -> Self:
-        if self.local == bool(self.ssh):
-            raise ValueError("give a host either `local: true` or `ssh: ADDRESS`")
+    def _reachable(self) -> Self:
+        if sum(map(bool, (self.local, self.ssh, self.labgrid))) != 1:
+            raise ValueError("give a host one of `local: true`, `ssh: ADDRESS` and `labgrid`")
+        if self.ssh and re.search(r"^-|\s", self.ssh):
+            message = "give only the address, as user@host:port; options go in an ssh_config file"
+            raise PlacedError(message, "ssh")
+        if re.search(r"[:\n\0]|^~[^/]|\$\{?HOME", self.workdir):
+            message = "a work directory is a path with no colon, and ~/ for the home folder"
+            raise PlacedError(message, "workdir")
         return self
 
 

@@ -1,20 +1,90 @@
 """A target: sources, and how a host turns them into programs."""
 
-from wattbench.spec.values import Key
-from wattbench_analysis.section import Section
+from typing import Annotated, Any, Self
+
+from pydantic import BeforeValidator, Field, WithJsonSchema, model_validator
+
+from wattbench.spec.values import Key, Name, Text
+from wattbench_analysis.section import PlacedError, Section
+
+Templates = dict[tuple[str | int, ...], str]
 
 
-class Target(Section):
-    source: str
-    """A folder, relative to the experiment file."""
+def _cmake(typed: Any) -> Any:
+    if isinstance(typed, dict):
+        return typed
+    if str(typed).lower() not in ("true", "yes"):
+        raise ValueError("expected `true`, or CMake variables such as {CMAKE_C_FLAGS: -O3}")
+    return {}
+
+
+CMake = Annotated[
+    dict[Key, Text], BeforeValidator(_cmake), WithJsonSchema({"type": ["boolean", "object"]})
+]
+
+
+class Recipe(Section):
     build: str | None = None
     """A shell line, run in the host's copy of the sources."""
+    cmake: CMake | None = None
+    """Or build with CMake: `true`, or the variables to set."""
+
+    @model_validator(mode="after")
+    def _one_way_to_build(self) -> Self:
+        if self.build and self.cmake is not None:
+            raise PlacedError("give either `build` or `cmake`", "cmake")
+        return self
+
+    def recipe_templates(self) -> Templates:
+        found: Templates = {("build",): self.build} if self.build else {}
+        return found | {("cmake", name): text for name, text in (self.cmake or {}).items()}
+
+
+class Dependency(Recipe):
+    """A library. Its build installs into $PREFIX; with no build, its folder is the prefix."""
+
+    source: Name | None = None
+    """A folder, relative to the experiment file."""
+    archive: Name | None = None
+    """Or a tar or zip file: a path, or a URL."""
+    sha256: Annotated[str, Field(pattern="^[0-9a-fA-F]{64}$")] | None = None
+    """The archive's hash, which a URL must have."""
+    git: str | None = None
+    """Or a git repository: a path, or a URL."""
+    commit: Name | None = None
+    """The repository's commit or tag."""
+
+    @model_validator(mode="after")
+    def _one_origin(self) -> Self:
+        if sum(map(bool, (self.source, self.archive, self.git))) != 1:
+            raise ValueError("give a dependency one of `source`, `archive` and `git`")
+        if bool(self.git) != bool(self.commit):
+            raise ValueError("`git` and `commit` go together")
+        if self.sha256 and not self.archive:
+            raise PlacedError("only an `archive` has a sha256", "sha256")
+        if "://" in (self.archive or "") and not self.sha256:
+            raise PlacedError("an archive from a URL needs its `sha256`", "archive")
+        return self
+
+
+class Target(Recipe):
+    source: str
+    """A folder, relative to the experiment file."""
+    depends: dict[Key, Dependency] = Field(default_factory=dict)
+    """Libraries to build first, in this order."""
     each: Key | None = None
     """A var that holds a list: the target is built once for each item that a cell needs."""
     serves: str | None = None
     """A shell line that reads cells and answers `yes` or `no REASON` for each, before a build."""
 
-    def templates(self) -> dict[tuple[str | int, ...], str]:
+    def build_templates(self) -> Templates:
+        """The texts whose placeholders decide which build a cell gets."""
+        found = self.recipe_templates()
+        for name, dependency in self.depends.items():
+            templates = dependency.recipe_templates()
+            found |= {("depends", name, *path): text for path, text in templates.items()}
+        return found
+
+    def templates(self) -> Templates:
         """Every text that may hold placeholders, by its path in this section."""
-        lines = {"build": self.build, "serves": self.serves}
-        return {(key,): line for key, line in lines.items() if line}
+        return self.build_templates() | ({("serves",): self.serves} if self.serves else {})

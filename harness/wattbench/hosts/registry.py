@@ -1,0 +1,41 @@
+"""The kinds of host, by the lab file's key that chooses each."""
+
+import contextlib
+import threading
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from wattbench.hosts.base import Host
+from wattbench.hosts.local import LocalHost
+from wattbench.spec.lab import HostSettings
+
+
+@contextlib.contextmanager
+def open_host(
+    settings: HostSettings,
+    lab_folder: Path,
+    notify: Callable[[str], None],
+    cancel: threading.Event,
+) -> Iterator[Host]:
+    """`cancel` ends a wait for a shared board. The host stays usable, for tidying up."""
+    with contextlib.ExitStack() as stack:
+        host: Host
+        if settings.local:
+            host = LocalHost(lab_folder)
+        elif settings.labgrid:
+            from wattbench.hosts.labgrid import hold_place
+
+            address = stack.enter_context(hold_place(settings.labgrid, notify, cancel))
+            host = _over_ssh(address, settings, lab_folder)
+        else:
+            assert settings.ssh
+            host = _over_ssh(settings.ssh, settings, lab_folder)
+        stack.callback(host.close)
+        yield host
+
+
+def _over_ssh(address: str, settings: HostSettings, lab_folder: Path) -> Host:
+    from wattbench.hosts.ssh.host import SshHost
+
+    config = lab_folder / Path(settings.ssh_config).expanduser() if settings.ssh_config else None
+    return SshHost(address, config, settings.link_timeout)
