@@ -14,7 +14,7 @@ from pydantic import (
     model_validator,
 )
 
-from wattbench.kinds.settings import Figure, KindName
+from wattbench.kinds.settings import Figure, KindName, check_kind
 from wattbench.quantities import Count, Seconds
 from wattbench.spec.matrix import Matrix, matches
 from wattbench.spec.values import Arguments, Key, Name, Text, Texts, Value, label
@@ -76,6 +76,11 @@ class Benchmark(Section):
     """Time each iteration of a `native` operation by itself."""
     memory: bool = False
     """Measure the stack and heap of one `native` operation."""
+
+    @model_validator(mode="after")
+    def _suits_its_kind(self) -> Self:
+        check_kind(self.kind, self.model_fields_set, self.figures)
+        return self
 
     @model_validator(mode="after")
     def _patterns_name_real_cells(self) -> Self:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from wattbench.spec.values import Values, label
 
 _TOKEN = re.compile(r"(\{\{|\}\})|\{([^\W\d][\w-]*)\}|([^{}]+|\})|\{")
+_ENDS = {"'": "'", "#": "\n"}
 
 
 def _pieces(template: str) -> Iterator[tuple[str, str | None]]:
@@ -56,20 +57,27 @@ def fill_shell(template: str, values: Values) -> str:
 
 def _open_quote(line: str) -> str:
     """The quote that is open at the line's end. `$(` starts afresh, even in double quotes."""
-    nested = [""]
+    nested, backquoted = [""], False
     characters = iter(enumerate(line))
     for index, character in characters:
-        quote = nested[-1]
-        if quote == "'":
-            nested[-1] = "" if character == "'" else quote
+        quote, previous = nested[-1], line[index - 1 : index]
+        if quote in _ENDS:
+            nested[-1] = "" if character == _ENDS[quote] else quote
         elif character == "\\":
             next(characters, None)
+        elif character == "`":
+            backquoted = not backquoted
         elif character == '"':
             nested[-1] = "" if quote else '"'
-        elif character == "(" and (not quote or line[index - 1] == "$"):
+        elif character == "(" and (not quote or previous == "$"):
             nested.append("")
         elif character == ")" and not quote and len(nested) > 1:
             nested.pop()
-        elif character == "'" and not quote:
-            nested[-1] = "'"
+        elif not quote and (character == "'" or (character == "#" and not previous.strip())):
+            nested[-1] = character
+    if backquoted or nested[-1] == "#" or ("<<" in line and "\n" in line.partition("<<")[2]):
+        raise ValueError(
+            "a placeholder cannot be quoted inside backquotes, in a comment or after a "
+            "here-document; use $(...), or set a shell variable to it first"
+        )
     return nested[-1]

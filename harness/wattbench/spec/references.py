@@ -38,6 +38,11 @@ def _check_benchmark(
         target = experiment.targets[name]
         context = f" for benchmark '{benchmark.name}'{whose}"
         _check_templates(target.templates(), ("targets", name), known, context)
+        for key, line in {"build": target.build, "serves": target.serves}.items():
+            try:
+                placeholders.fill_shell(line or "", dict.fromkeys(known, ""))
+            except ValueError as error:
+                raise PlacedError(str(error), "targets", name, key) from None
         if target.each and target.each not in variables:
             raise PlacedError(unknown("var", target.each, variables), "targets", name, "each")
 

@@ -57,7 +57,7 @@ class Database:
                 raise InputError(f"{path} is not a wattbench campaign")
             if (found := database.value("PRAGMA user_version")) > FORMAT:
                 raise InputError(
-                    f"{path} has format {found}, and this wattbench reads up to {FORMAT}; upgrade it"
+                    f"{path} has format {found}; this wattbench reads up to {FORMAT}, so upgrade it"
                 )
         except WattbenchError as error:
             database.close()

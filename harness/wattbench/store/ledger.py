@@ -169,7 +169,8 @@ class Ledger:
         rows = []
         for sample in samples:
             key = (sample.operation, sample.metric, sample.unit, sample.source)
-            described = (*key, sample.more_is_better, sample.note)
+            status = "failed" if sample.failed else "skipped" if sample.value is None else "ok"
+            described = (*key, sample.more_is_better, status, sample.note)
             if described not in series:
                 series[described] = self._series(cell, *described[:-1], self._note(sample.note))
             rows.append((series[described], job, sample.iteration, sample.value))
@@ -182,8 +183,8 @@ class Ledger:
         )
 
     def _series(self, *description: object) -> int:
-        columns = "host, cell, operation, metric, unit, source, more_is_better, note"
-        values = "(?, ?, ?, ?, ?, ?, ?, ?)"
+        columns = "host, cell, operation, metric, unit, source, more_is_better, status, note"
+        values = "(?, ?, ?, ?, ?, ?, ?, ?, ?)"
         find = f"SELECT id FROM series WHERE ({columns}) = {values}"
         add = f"INSERT INTO series ({columns}) VALUES {values} RETURNING id"
         row = (self.host, *description)

@@ -21,8 +21,8 @@ def frame(database: Database, columns: list[str], statement: str, *values: objec
 def timing_samples(database: Database) -> pd.DataFrame:
     series = frame(
         database,
-        ["series", "host", "cell", "operation", "metric", "unit", "source", "note"],
-        "SELECT s.id, host, cell, operation, metric, unit, source, text "
+        ["series", "host", "cell", "operation", "metric", "unit", "source", "status", "note"],
+        "SELECT s.id, host, cell, operation, metric, unit, source, status, text "
         "FROM series s JOIN notes n ON n.id = s.note ORDER BY s.id",
     )
     jobs = _jobs(database)
@@ -53,7 +53,6 @@ def _measured(database: Database, series: pd.DataFrame, jobs: pd.DataFrame) -> p
     ).astype({"value": float})
     samples = samples.merge(series, on="series")
     samples = samples.merge(jobs[["host", "job", "run", "flags"]], on=["host", "job"])
-    samples["status"] = np.where(samples["value"].isna(), "skipped", "ok")
     return samples.sort_values(["series", "run"], kind="stable")
 
 

@@ -68,8 +68,9 @@ CREATE TABLE series (
     unit TEXT NOT NULL,
     source TEXT NOT NULL,
     more_is_better INTEGER NOT NULL,
+    status TEXT NOT NULL,
     note INTEGER NOT NULL REFERENCES notes,
-    UNIQUE (host, cell, operation, metric, unit, source, more_is_better, note)
+    UNIQUE (host, cell, operation, metric, unit, source, more_is_better, status, note)
 );
 
 -- Long reasons, such as why a host has no cycles, stand once.
@@ -79,7 +80,7 @@ CREATE TABLE samples (
     series INTEGER NOT NULL REFERENCES series,
     job INTEGER NOT NULL,
     iteration INTEGER NOT NULL, -- from 1 where operations were timed singly, else 0
-    value REAL,                 -- for one operation; NULL where the metric was skipped
+    value REAL,                 -- for one operation; NULL unless its series is ok
     PRIMARY KEY (series, job, iteration)
 ) WITHOUT ROWID;
 

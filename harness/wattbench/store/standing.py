@@ -38,6 +38,8 @@ def troubles(database: Database) -> list[Trouble]:
     rows = database.query(
         "SELECT t.host, c.benchmark, c.parameters, t.status, min(t.note) FROM ("
         "  SELECT host, cell, status, note FROM placements WHERE status != 'ok' UNION ALL"
+        "  SELECT host, cell, status, operation || ': ' || text FROM series s"
+        "    JOIN notes n ON n.id = s.note WHERE status = 'failed' UNION ALL"
         "  SELECT host, cell, status, note FROM jobs WHERE status != 'ok' AND NOT superseded"
         ") t JOIN cells c ON c.id = t.cell GROUP BY t.host, t.cell, t.status"
     )

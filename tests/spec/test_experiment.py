@@ -1,0 +1,116 @@
+import re
+
+import pytest
+
+from tests.support.cli import wattbench, write
+from wattbench.campaign.plan import Options, Plan
+from wattbench.errors import InputError
+from wattbench.spec.load import load_lab, load_spec
+from wattbench.store.columns import column_names
+
+SPEC = """\
+name: hashes
+targets:
+  digest: {source: ., build: "cc -o digest digest.c"}
+benchmarks:
+  - name: digest
+    target: digest
+    command: [./digest, "{algorithm}", "{bytes}"]
+    matrix:
+      algorithm: [sha256, sha512]
+      bytes: [64, 4096]
+    exclude: [{algorithm: sha512, bytes: 64}]
+    timeout: 60s
+measure:
+  runs: 5
+  summary: best
+"""
+
+
+def cells(folder, text, **options):
+    spec = load_spec(str(write(folder / "x.yaml", text)))
+    plan = Plan(spec, load_lab(None), Options(**options))
+    return [" ".join(cell.labels.values()) for cell in plan.cells]
+
+
+def test_matrix_less_exclusions(tmp_path):
+    assert cells(tmp_path, SPEC) == ["sha256 64", "sha256 4096", "sha512 4096"]
+
+
+def test_only_joins_keys_with_and_and_values_with_or(tmp_path):
+    only = {"algorithm": ["sha256", "sha512"], "bytes": ["4096"]}
+    assert cells(tmp_path, SPEC, only=only) == ["sha256 4096", "sha512 4096"]
+
+
+def test_ranges_cases_and_quick(tmp_path):
+    text = """
+        name: x
+        benchmarks:
+          - name: x
+            command: [echo]
+            matrix: {side: left}
+            cases:
+              - {depth: {from: 1, to: 5, step: 2}}
+              - {bytes: {from: 64, to: 300, factor: 2}}
+              - {depth: 1}
+            quick: {exclude: [{depth: [3, 5]}, {bytes: 256}]}
+    """
+    depths, sizes = ["left 1 ", "left 3 ", "left 5 "], ["left  64", "left  128", "left  256"]
+    assert cells(tmp_path, text) == depths + sizes
+    assert cells(tmp_path, text, quick=True) == depths[:1] + sizes[:2]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "line", "cause"),
+    [
+        ("timeout:", "timout:", 12, "did you mean 'timeout'"),
+        ("measure:", "Measure:", 13, "did you mean 'measure'"),
+        ("summary: best", "summary: medain", 15, "did you mean 'median'"),
+        ("target: digest", "target: digets", 6, "did you mean 'digest'"),
+        ('"{bytes}"', '"{byte}"', 7, "did you mean 'bytes'"),
+        ('"{bytes}"', "{bytes}", 7, 'write "{bytes}" in quotes'),
+        ("cc -o", "{compiler} -o", 3, "unknown placeholder 'compiler'"),
+        ("cc -o", "cc `echo {bytes}` -o", 3, "backquotes"),
+        ("{algorithm: sha512,", "{algorithm: sha521,", 11, "did you mean 'sha512'"),
+        ("{algorithm: sha512,", "{algoritm: sha512,", 11, "did you mean 'algorithm'"),
+        ("[64, 4096]", "[64, 4096, 64]", 10, "given twice"),
+        ("[64, 4096]", "", 10, "needs a value"),
+        ("[64, 4096]", "{from: 64, too: 99}", 10, "did you mean 'to'"),
+        ("[64, 4096]", "{from: 1, to: 1e12}", 10, "limit of 100,000"),
+        ("[64, 4096]", "{from: 1, to: 50001}", 8, "100,002 cells"),
+        ("60s", "60", 12, "needs a unit"),
+        ("runs: 5", "runs: five", 14, "not 'five'"),
+        ("name: hashes", "version: 2\nname: hashes", 1, "unknown value '2'"),
+        ('    command: [./digest, "{algorithm}", "{bytes}"]\n', "", 5, "'command' is missing"),
+        ('[./digest, "{algorithm}", "{bytes}"]', "./digest md5", 7, "as a list"),
+    ],
+)
+def test_an_error_gives_file_line_and_cause(tmp_path, old, new, line, cause):
+    with pytest.raises(InputError, match=rf"x\.yaml:{line}: .*{re.escape(cause)}") as error:
+        cells(tmp_path, SPEC.replace(old, new))
+    assert "\n" not in str(error.value)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["ibz"], "did you mean 'ibs'"),
+        (["x.yaml", "--only", "bytes=46"], "did you mean '4096'"),
+        (["x.yaml", "--only", "bytes"], "KEY=VALUE"),
+        (["x.yaml", "--hosts", "lokal"], "did you mean 'local'"),
+        (["x.yaml", "--lab", "absent.yaml"], "absent.yaml: No such file"),
+        (["x.yaml", "--metrics", "energy"], "no host has a meter"),
+    ],
+)
+def test_bad_input_exits_with_2_and_makes_nothing(tmp_path, arguments, cause):
+    write(tmp_path / "x.yaml", SPEC)
+    assert cause in wattbench("run", *arguments, cwd=tmp_path, status=2).stderr
+    assert [path.name for path in tmp_path.iterdir()] == ["x.yaml"]
+
+
+def test_parameters_named_like_fixed_columns_get_columns_of_their_own():
+    assert column_names(["n", "param_n", "size"]) == {
+        "n": "param_param_n",
+        "param_n": "param_n",
+        "size": "size",
+    }
