@@ -1,0 +1,1 @@
+"""Sources, and their cached builds on a host."""

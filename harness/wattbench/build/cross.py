@@ -1,0 +1,108 @@
+"""Building on the controller, for a host that has no compiler."""
+
+import io
+import os
+import re
+import shlex
+import tarfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from wattbench.build.cache import Cache, Step, digest, exports, put_first
+from wattbench.build.fetch import controller_cache
+from wattbench.build.tree import Entry, as_tar
+from wattbench.errors import InputError
+from wattbench.hosts.local import LocalHost
+from wattbench.spec.lab import Cross
+
+# A cross-compiler ignores LIBRARY_PATH and LD_RUN_PATH, so the wrapper turns them into flags.
+# It takes its own folder off PATH, in case the real compiler has one of the wrappers' names.
+_WRAPPER = """\
+#!/bin/sh
+# {fingerprint}
+PATH=${{PATH#*"${{0%/*}}":}}
+case " $* " in
+*' -c '* | *' -E '* | *' -S '* | ' -v ') ;;
+*)
+    set -f
+    IFS=:
+    for folder in $LIBRARY_PATH; do set -- "$@" "-L$folder"; done
+    for folder in $LD_RUN_PATH; do set -- "$@" -Xlinker -rpath -Xlinker "$folder"; done
+    ;;
+esac
+exec {command} "$@"
+"""
+_SYSROOT_FOLDERS = ("include", "lib", "usr/include", "usr/lib", "usr/local")
+
+
+@dataclass(frozen=True)
+class Toolchain:
+    """Where builds are made, and what makes `cc` the right compiler there."""
+
+    cache: Cache
+    setup: str
+    cmake: dict[str, str]
+
+
+def cross_toolchain(
+    cross: Cross, architecture: str, lab_folder: Path, here: LocalHost
+) -> Toolchain:
+    sysroot = (lab_folder / Path(cross.sysroot).expanduser()).resolve() if cross.sysroot else None
+    if sysroot and not sysroot.is_dir():
+        raise InputError(f"there is no folder {sysroot}, which the lab file names as a sysroot")
+    wrappers = _wrappers(cross, sysroot)
+    step = Step(f"wrappers of {cross.cc}", digest(wrappers.hex()), lambda: wrappers)
+    workdir = str(controller_cache())
+    cache = Cache(here, "", workdir)
+    folder = cache.provide(step).folder
+    env = {"CC": "cc", "CXX": "c++", "WATTBENCH_CROSS": "1"}
+    # What a build keeps between runs must not mix with what the controller keeps for itself.
+    env["WATTBENCH_CACHE"] = f"{workdir}/cache/{step.key}"
+    cmake = {"CMAKE_SYSTEM_NAME": "Linux", "CMAKE_SYSTEM_PROCESSOR": architecture}
+    # Otherwise pkg-config would offer the controller's own libraries.
+    described = sysroot.glob("usr/lib/**/pkgconfig") if sysroot else []
+    env["PKG_CONFIG_LIBDIR"] = ":".join(sorted(map(str, described)))
+    if sysroot:
+        cmake["CMAKE_FIND_ROOT_PATH"] = env["PKG_CONFIG_SYSROOT_DIR"] = str(sysroot)
+    return Toolchain(cache, exports(env) + put_first({"PATH": [folder]}), cmake)
+
+
+def _wrappers(cross: Cross, sysroot: Path | None) -> bytes:
+    flags = [*([f"--sysroot={sysroot}"] if sysroot else []), *cross.flags]
+    cxx = cross.cxx or re.sub(
+        r"(gcc|clang|cc)(?=(-[\d.]+)?$)",
+        lambda name: {"gcc": "g++", "clang": "clang++", "cc": "c++"}[name[1]],
+        cross.cc,
+    )
+    fingerprint = _fingerprint(sysroot) if sysroot else "no sysroot"
+    compilers = {"cc": cross.cc, "gcc": cross.cc, "c++": cxx, "g++": cxx}
+    scripts = {
+        name: _WRAPPER.format(fingerprint=fingerprint, command=shlex.join([compiler, *flags]))
+        for name, compiler in compilers.items()
+    }
+    return as_tar({name: Entry(text.encode(), executable=True) for name, text in scripts.items()})
+
+
+def _fingerprint(sysroot: Path) -> str:
+    """Changes when a header or a library does. A board's whole system is too much to read."""
+    files = []
+    for top in _SYSROOT_FOLDERS:
+        for folder, _, names in os.walk(sysroot / top):
+            for name in names:
+                status = Path(folder, name).lstat()
+                files.append((folder, name, status.st_size, status.st_mtime_ns))
+    return digest(sorted(files))
+
+
+def finished_tar(folder: str) -> bytes:
+    """A folder that the controller has built, with its links, and without its owner."""
+
+    def disown(member: tarfile.TarInfo) -> tarfile.TarInfo:
+        member.uid = member.gid = member.mtime = 0
+        member.uname = member.gname = ""
+        return member
+
+    buffer = io.BytesIO()
+    with tarfile.open(fileobj=buffer, mode="w", format=tarfile.GNU_FORMAT) as tar:
+        tar.add(folder, ".", filter=disown)
+    return buffer.getvalue()
