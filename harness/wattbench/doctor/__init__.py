@@ -1,0 +1,1 @@
+"""Checks of each host in a lab, with the cure for what they find."""
