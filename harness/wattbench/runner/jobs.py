@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from wattbench.runner.wire import frame, nanoseconds, words
+
 
 @dataclass(frozen=True)
 class Job:
@@ -11,18 +13,37 @@ class Job:
     argv: tuple[str, ...]
     """With none, the runner only waits `window_s`: an idle window."""
     cwd: str = "."
+    """Absolute, or relative to the runner's folder."""
     env: Mapping[str, str] = field(default_factory=dict)
     """Added to the runner's own."""
     timeout_s: float = 600.0
     """For each start of the program."""
     before: tuple[str, ...] = ()
+    """Untimed. What it starts in the background lives until the end of the job."""
     after: tuple[str, ...] = ()
+    """Untimed, and run even if the program failed."""
     window_s: float = 0.0
-    """Start the program again and again until this much time has passed."""
+    """Start the program again and again until this much time has passed. The output is that of
+    the last start."""
     keep_output: bool = False
     """Record standard output, and not only its end after a failure."""
     alone: bool = False
     """Take a break before and after, so that the controller can read the clocks."""
+
+    def encode(self) -> bytes:
+        return frame(
+            b"J",
+            self.id,
+            nanoseconds(self.timeout_s),
+            nanoseconds(self.window_s),
+            self.keep_output,
+            self.alone,
+            words([self.cwd]),
+            words(self.argv),
+            words(self.before),
+            words(self.after),
+            words(f"{name}={value}" for name, value in self.env.items()),
+        )
 
 
 @dataclass(frozen=True)
@@ -35,3 +56,9 @@ class Probe:
     argv: tuple[str, ...] = ()
     stream: bool = False
     """Start `argv` once and record each line that it prints."""
+
+    def encode(self) -> bytes:
+        period = nanoseconds(self.period_s)
+        return frame(
+            b"P", period, self.stream, words([self.name]), words(self.files), words(self.argv)
+        )

@@ -43,6 +43,8 @@ class HostState:
     boot: str
     time_ns: int
     values: dict[str, float]
+    """Any of temperature_c, clock_hz, load, throttled (a Pi's flags), undervoltage (0 or 1),
+    throttle_count (since boot, on Intel) and core (the one that is watched)."""
 
 
 @dataclass(frozen=True)
@@ -76,3 +78,25 @@ class ClockReading:
     host_ns: int
     error_ns: int
     host_wall_ns: int
+
+
+@dataclass(frozen=True)
+class Cursor:
+    """How far a host's records have been collected. Store it together with them."""
+
+    spool: str = ""
+    offset: int = 0
+    job: int = 0
+    """The last job whose result was collected."""
+
+
+@dataclass(frozen=True)
+class Break:
+    """What the runner has to tell between two quiet periods."""
+
+    records: list[Record]
+    cursor: Cursor
+    ready: bool
+    """The runner holds the machine's lock."""
+    drained: bool
+    """Every job that the host has been given has run, and its result has been delivered."""

@@ -1,0 +1,102 @@
+"""Starting, reaching and stopping the runner of one campaign on one host."""
+
+import hashlib
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from wattbench.hosts.base import Host, HostError
+from wattbench.runner.channel import NOT_STARTED, Channel
+from wattbench.runner.jobs import Probe
+from wattbench.runner.link import Link
+from wattbench.runner.records import Break, Cursor
+from wattbench.runner.settings import NoiseSettings
+from wattbench.runner.wire import nanoseconds
+
+__all__ = ["Break", "Cursor", "Link", "Runner"]
+
+_STOP_TIMEOUT_S = 60.0
+
+# Where logind ends a login's processes with it, a scope of the user's own manager is the way out,
+# provided that the manager itself lingers.
+_FIND_WAY_PAST_LOGOUT = """
+scope= dies_at_logout=0
+if [ -n "${XDG_SESSION_ID-}" ] && [ "$(busctl get-property org.freedesktop.login1 \
+/org/freedesktop/login1 org.freedesktop.login1.Manager KillUserProcesses \
+2>/dev/null </dev/null)" = "b true" ]; then
+    scope="systemd-run --user --scope --quiet"
+    if [ "$(loginctl show-user "$(id -u)" -p Linger 2>/dev/null </dev/null)" != Linger=yes ] ||
+        ! $scope true >/dev/null 2>&1 </dev/null; then
+        scope= dies_at_logout=1
+    fi
+fi
+"""
+
+
+@dataclass(frozen=True)
+class Runner:
+    host: Host
+    command: tuple[str, ...]
+    """The executable, after any run prefix."""
+    folder: str
+    """Absolute; one for each campaign and host."""
+    machine: str
+    """Runners with one machine name take turns."""
+    holder: str
+    """How this campaign is named to those who wait for it."""
+    noise: NoiseSettings
+    link_timeout_s: float
+    probes: Sequence[Probe] = ()
+    """Started at each link's first break, as by `Link.sample`. With none, the runner keeps to
+    those that it has."""
+
+    def attach(self, cursor: Cursor) -> Link:
+        """Connect, having started the runner if it was not running."""
+        channel = Channel(self.host.open(self._attach_script()), self.link_timeout_s)
+        try:
+            return Link(channel, cursor, self.noise, self.probes)
+        except BaseException:
+            channel.close()
+            raise
+
+    def end_window(self) -> None:
+        """End the current job's `window_s` early, once the program's present start has ended."""
+        self._run(self._line("end-window"), "reach the runner")
+
+    def stop(self) -> None:
+        """End the current job and the runner, and undo any tuning. The spool stays."""
+        self._run(self._stop_script(), "stop the runner")
+
+    def remove(self) -> None:
+        script = f"{self._stop_script()} && rm -rf {shlex.quote(self.folder)}"
+        self._run(script, f"remove {self.folder}")
+
+    def _line(self, action: str, *options: str) -> str:
+        return shlex.join([*self.command, action, self.folder, *options])
+
+    def _stop_script(self) -> str:
+        return f"if [ -d {shlex.quote(self.folder)} ]; then {self._line('stop')}; fi"
+
+    def _attach_script(self) -> str:
+        machine = hashlib.sha256(self.machine.encode()).hexdigest()[:16]
+        relay = self._line(
+            "attach",
+            f"lock=/tmp/wattbench-{machine}.lock",
+            f"holder={self.holder}",
+            f"silence_ns={nanoseconds(self.link_timeout_s)}",
+            f"pin={self.noise.pin}",
+            f"tune={self.noise.tune:d}",
+            f"hot_millidegrees={round(self.noise.hot * 1000)}",
+            f"cool_ns={nanoseconds(self.noise.cool_for)}",
+        )
+        return f"""{_FIND_WAY_PAST_LOGOUT}
+mkdir -p {shlex.quote(self.folder)} && $scope {relay} dies_at_logout=$dies_at_logout
+case $? in 1|2|126|127|132)
+    echo "{NOT_STARTED}; the work directory must be writable and not mounted noexec," \\
+        "and a program built for another processor needs a run prefix" >&2
+esac"""
+
+    def _run(self, script: str, purpose: str) -> None:
+        done = self.host.run(script, timeout_s=_STOP_TIMEOUT_S)
+        if done.status:
+            raise HostError(f"cannot {purpose}: {done.stderr.decode(errors='replace').strip()}")

@@ -1,0 +1,133 @@
+"""One connection to a runner. After LinkLost or HostError, close it and attach again."""
+
+import threading
+import time
+from collections.abc import Iterable, Sequence
+from struct import Struct
+from typing import NamedTuple
+
+from wattbench.hosts.base import LinkLost
+from wattbench.runner.channel import Channel
+from wattbench.runner.jobs import Job, Probe
+from wattbench.runner.records import Break, ClockReading, Cursor
+from wattbench.runner.settings import NoiseSettings
+from wattbench.runner.spool import SpoolReader
+from wattbench.runner.wire import Damaged, frame, unpack
+
+_UPLOAD_BYTES = 1 << 16
+_PINGS = 12
+_TWO_NUMBERS = Struct("<2q")
+
+
+class _Status(NamedTuple):
+    ready: int = 0
+    drained: int = 0
+    backlog: int = 0
+    jobs_held: int = 0
+    quiet_ns: int = 0
+    pid: int = 0
+    dies_at_logout: int = 0
+
+
+_STATUS = Struct(f"<{len(_Status._fields)}q")
+
+
+class Link:
+    def __init__(
+        self, channel: Channel, cursor: Cursor, noise: NoiseSettings, probes: Sequence[Probe]
+    ) -> None:
+        self._channel, self._noise = channel, noise
+        self._spool = SpoolReader(cursor, noise)
+        self._status = _Status()
+        self._in_break = False
+        channel.send(frame(b"H", int(cursor.spool or "0", 16), cursor.offset, cursor.job))
+        self._first_probes = probes
+
+    @property
+    def jobs_held(self) -> int:
+        """The highest job id that the host has."""
+        return self._status.jobs_held
+
+    @property
+    def pid(self) -> int:
+        """The runner's process, on the host."""
+        return self._status.pid
+
+    @property
+    def survives_logout(self) -> bool:
+        return not self._status.dies_at_logout
+
+    def wait(self, cancel: threading.Event) -> Break:
+        """Let the runner work until its next break, in which it stays until the next call."""
+        if self._in_break and not cancel.is_set():
+            self._in_break = False
+            quiet_s = 0.0 if self._status.backlog else self._status.quiet_ns / 1e9
+            self._channel.send(frame(b"G"), quiet_s)
+        while not self._in_break and (body := self._channel.receive(cancel)):
+            if body[:1] == b"H":
+                (spool, offset), _ = unpack(body, _TWO_NUMBERS)
+                start = Cursor(f"{spool:x}", offset, self._spool.cursor.job)
+                self._spool = SpoolReader(start, self._noise)
+            else:
+                return self._begin_break(body)
+        return Break([], self._spool.cursor, ready=False, drained=False)
+
+    def append(self, jobs: Iterable[Job]) -> None:
+        """Give the host more jobs, numbered on from `jobs_held`."""
+        self._need_break()
+        batch = bytearray()
+        for due, job in enumerate(jobs, self.jobs_held + 1):
+            if job.id != due:
+                raise ValueError(f"job {job.id} was appended where job {due} is due")
+            batch += job.encode()
+            if len(batch) >= _UPLOAD_BYTES:
+                self._channel.send(bytes(batch))
+                batch.clear()
+        self._ask(bytes(batch) + frame(b"Y"))
+
+    def sample(self, probes: Sequence[Probe]) -> None:
+        """Read these probes, and no others, from now on."""
+        self._need_break()
+        self._ask(frame(b"M", b"".join(probe.encode() for probe in probes)))
+
+    def read_clock(self) -> ClockReading:
+        self._need_break()
+        return min((self._ping() for _ in range(_PINGS)), key=lambda reading: reading.error_ns)
+
+    def close(self) -> None:
+        """Leave the runner to work on by itself."""
+        self._in_break = False
+        self._channel.close()
+
+    def _begin_break(self, body: bytes) -> Break:
+        numbers, (data,) = unpack(body, _STATUS)
+        status = self._status = _Status(*numbers)
+        try:
+            records = self._spool.feed(data)
+        except Damaged as error:
+            # Its successor cuts the spool at the damage, and runs the later jobs again.
+            self._channel.send(frame(b"X"))
+            raise LinkLost(f"the host's spool is damaged: {error}") from None
+        self._in_break = True
+        if self._first_probes:
+            self.sample(self._first_probes)
+            self._first_probes = ()
+        drained = bool(status.drained and not status.backlog)
+        return Break(records, self._spool.cursor, bool(status.ready), drained)
+
+    def _need_break(self) -> None:
+        if not self._in_break:
+            raise LinkLost("the runner is not at a break")
+
+    def _ask(self, request: bytes) -> None:
+        self._channel.send(request)
+        self._status = _Status(*unpack(self._channel.receive(), _STATUS)[0])
+
+    def _ping(self) -> ClockReading:
+        ping = frame(b"C")
+        sent = time.monotonic_ns()
+        self._channel.send(ping)
+        body = self._channel.receive()
+        half_trip = (time.monotonic_ns() - sent + 1) // 2
+        (host_ns, wall_ns), (boot,) = unpack(body, _TWO_NUMBERS)
+        return ClockReading(boot.decode(), sent + half_trip, host_ns, half_trip, wall_ns)

@@ -1,0 +1,111 @@
+"""A spool's bytes, turned into records."""
+
+from struct import Struct
+from typing import get_args
+
+from wattbench.runner.disturbances import UNKNOWN, Observed, describe
+from wattbench.runner.records import (
+    Cursor,
+    Ending,
+    HostState,
+    JobResult,
+    Notice,
+    ProbeReading,
+    Record,
+)
+from wattbench.runner.settings import NoiseSettings
+from wattbench.runner.wire import Damaged, Splitter, unpack
+
+_ENDINGS: tuple[Ending, ...] = get_args(Ending)
+_STATE_DIVISORS = {
+    "temperature_c": 1000,
+    "clock_hz": 1,
+    "load": 1000,
+    "throttled": 1,
+    "undervoltage": 1,
+    "throttle_count": 1,
+    "core": 1,
+}
+_RESULT = Struct("<16q")
+_STATE = Struct(f"<{1 + len(_STATE_DIVISORS)}q")
+_ONE_NUMBER = Struct("<q")
+
+
+class SpoolReader:
+    """Reads on from a cursor, and moves it past whole records only."""
+
+    def __init__(self, start: Cursor, noise: NoiseSettings) -> None:
+        self.cursor = start
+        self._start, self._noise = start, noise
+        self._splitter = Splitter()
+
+    def feed(self, data: bytes) -> list[Record]:
+        records: list[Record] = []
+        job = self.cursor.job
+        for body in self._splitter.feed(data):
+            kind = body[:1]
+            if kind == b"R":
+                result = _result(body, self._noise)
+                job += 1
+                if result.job != job:
+                    raise Damaged(f"the result of job {result.job} stands where {job} was due")
+                records.append(result)
+            elif kind in _DECODERS:
+                records.append(_DECODERS[kind](body))
+        offset = self._start.offset + self._splitter.whole_bytes
+        self.cursor = Cursor(self._start.spool, offset, job)
+        return records
+
+
+def _text(data: bytes) -> str:
+    return data.decode(errors="replace")
+
+
+def _result(body: bytes, noise: NoiseSettings) -> JobResult:
+    numbers, strings = unpack(body, _RESULT)
+    job, ending, status, start, end, starts, cpu_ns, rss, cycles, ticks = numbers[:10]
+    boot, problem, cycles_source, cycles_note, ticks_source, stdout, stderr, report = strings
+    return JobResult(
+        job=job,
+        boot=boot.decode(),
+        ending=_ENDINGS[ending],
+        status=status,
+        problem=_text(problem),
+        start_ns=start,
+        end_ns=end,
+        starts=starts,
+        cpu_s=cpu_ns / 1e9,
+        rss_bytes=rss,
+        cycles=cycles or None,
+        cycles_source=cycles_source.decode(),
+        cycles_note=cycles_note.decode(),
+        ticks=ticks or None,
+        ticks_source=ticks_source.decode(),
+        stdout=stdout,
+        stderr=stderr,
+        report=report,
+        disturbances=describe(Observed(*numbers[10:]), end - start, noise),
+    )
+
+
+def _state(body: bytes) -> HostState:
+    (time_ns, *numbers), (boot,) = unpack(body, _STATE)
+    named = zip(_STATE_DIVISORS.items(), numbers, strict=True)
+    values = {name: number / divisor for (name, divisor), number in named if number != UNKNOWN}
+    return HostState(boot.decode(), time_ns, values)
+
+
+def _reading(body: bytes) -> ProbeReading:
+    (time_ns,), (boot, name, *pairs) = unpack(body, _ONE_NUMBER)
+    errors = pairs[1::2]
+    texts = (None if error else _text(text) for text, error in zip(pairs[::2], errors, strict=True))
+    error = _text(b"; ".join(filter(None, errors)))
+    return ProbeReading(_text(name), boot.decode(), time_ns, tuple(texts), error)
+
+
+def _notice(body: bytes) -> Notice:
+    (warning,), (message,) = unpack(body, _ONE_NUMBER)
+    return Notice(_text(message), bool(warning))
+
+
+_DECODERS = {b"S": _state, b"P": _reading, b"N": _notice}
