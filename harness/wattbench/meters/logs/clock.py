@@ -1,0 +1,148 @@
+"""Which of a table's columns gives the time, and reading it."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from datetime import UTC
+from enum import IntEnum
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from wattbench.errors import InputError
+from wattbench.meters.logs import times
+from wattbench.meters.logs.columns import Column, candidates, named_column, overview, with_unit
+from wattbench.meters.logs.layout import Layout
+from wattbench.meters.logs.names import UNITS
+from wattbench.meters.logs.numbers import WITH_UNIT
+from wattbench.meters.logs.options import LogOptions
+from wattbench_analysis.energy.readings import Floats
+
+# From 2001 to 2065. It spans less than a factor of 1000, so a Unix time shows its own unit.
+_UNIX_TIMES = (1e9, 3e9)
+_SPANS = re.compile(r"delta|duration|interval|period|latency|(cpu|user|sample|response).?time|^dt")
+
+
+class Form(IntEnum):
+    """The ways to write a time, the most useful first."""
+
+    UNIX = 0
+    STAMP = 1
+    NUMBER = 2
+    CLOCK = 3
+
+
+@dataclass(frozen=True)
+class Clock:
+    column: Column
+    form: Form
+    date: int | None = None
+    """The column that holds the dates of these times of day."""
+
+    @property
+    def places(self) -> list[int]:
+        return [self.column.place] if self.date is None else [self.date, self.column.place]
+
+    @property
+    def absolute(self) -> bool:
+        return self.form <= Form.STAMP
+
+    def seconds(
+        self,
+        layout: Layout,
+        cells: dict[int, pa.ChunkedArray],
+        numbers: Callable[[Column], Floats],
+        options: LogOptions,
+    ) -> Floats:
+        text = cells[self.column.place]
+        if self.form is Form.CLOCK:
+            return times.parse_clocks(text)
+        if self.form is not Form.STAMP:
+            return numbers(self.column)
+        if self.date is not None:
+            text = pc.binary_join_element_wise(cells[self.date], text, " ")
+        in_utc = re.search("utc|gmt", layout.names[self.column.place].lower())
+        zone = UTC if in_utc else times.find_zone(options.timezone)
+        return times.parse_stamps(text, options.date_order, zone)
+
+
+def find_clocks(layout: Layout, options: LogOptions) -> list[Clock]:
+    """The clock to use and then, if it only counts from the start, one that dates the start."""
+    if options.time:
+        column = named_column(layout, "--time", "time", options.time)
+        if clock := _clock(layout, column):
+            return [clock]
+        raise InputError(_not_times(layout, column.place))
+    named = [
+        column
+        for column in candidates(layout, "time")
+        if not _SPANS.search(layout.names[column.place].lower())
+    ]
+    others = set(range(len(layout.names))) - {column.place for column in named}
+    found = [_clock(layout, column) for column in named]
+    for place in sorted(others):
+        clock = _clock(layout, Column(place, "time", None))
+        found.append(clock if clock and clock.form in (Form.STAMP, Form.CLOCK) else None)
+    clocks = [clock for clock in found if clock]
+    if not clocks:
+        raise InputError(
+            _not_times(layout, named[0].place)
+            if named
+            else f"no column is known to hold the time; they are {overview(layout)}. Name it with "
+            "--time, or give the seconds between rows with --interval"
+        )
+
+    def rank(clock: Clock) -> tuple[bool, bool, Form]:
+        cells = layout.cells(clock.column.place)
+        no_unit = clock.form is Form.NUMBER and clock.column.unit is None
+        return no_unit, len(set(cells)) < 0.9 * len(cells), clock.form
+
+    best = min(clocks, key=rank)
+    if best.form is Form.NUMBER:
+        with_unit(layout, best.column)
+        if sum(rank(clock) == rank(best) for clock in clocks) > 1:
+            labels = " and ".join(layout.label(c.column.place) for c in clocks if not c.absolute)
+            raise InputError(f"{labels} may each be the time; name one with --time")
+    dating = [] if best.absolute else [clock for clock in clocks if clock.absolute]
+    return [best, *dating[:1]]
+
+
+def dated(elapsed: Floats, coarse: Floats) -> Floats:
+    """Elapsed times as Unix times, by a clock beside them that is cut to whole ticks."""
+    offsets = coarse - elapsed
+    offsets = offsets[np.isfinite(offsets)][:1000]
+    return elapsed + offsets.max() if len(offsets) else elapsed
+
+
+def _clock(layout: Layout, column: Column) -> Clock | None:
+    if _mostly(layout, column.place, times.STAMP):
+        return Clock(column, Form.STAMP)
+    if _mostly(layout, column.place, times.CLOCK):
+        dates = [p for p in range(len(layout.names)) if _mostly(layout, p, times.DATE)]
+        elapsed = "elapsed" in layout.names[column.place].lower()
+        if len(dates) == 1 and not elapsed:
+            return Clock(column, Form.STAMP, dates[0])
+        return Clock(column, Form.CLOCK)
+    if not _mostly(layout, column.place, WITH_UNIT) or _mostly(layout, column.place, times.DATE):
+        return None
+    cells = layout.cells(column.place)
+    number = re.match(r"[0-9]+([.,][0-9]+)?([eE]\+?[0-9]+)?", cells[len(cells) // 2])
+    size = float(number[0].replace(",", ".")) if number else 0
+    for unit in [column.unit] if column.unit else ["s", "ms", "us", "ns"]:
+        if _UNIX_TIMES[0] < size * UNITS["time"][unit] < _UNIX_TIMES[1]:
+            return Clock(replace(column, unit=unit), Form.UNIX)
+    return Clock(column, Form.NUMBER)
+
+
+def _mostly(layout: Layout, place: int, pattern: str) -> bool:
+    cells = layout.cells(place)
+    return 2 * sum(bool(re.fullmatch(pattern, cell)) for cell in cells) > len(cells)
+
+
+def _not_times(layout: Layout, place: int) -> str:
+    example = next(iter(layout.cells(place)), "")
+    return (
+        f"{example!r} in {layout.label(place)} is not a number, H:MM:SS or a date with a time; "
+        "name another column with --time, or give the seconds between rows with --interval"
+    )

@@ -1,0 +1,24 @@
+"""The `um34c` logger for RDTech meters, whose header has no units."""
+
+import re
+
+from wattbench.meters.logs.formats import table
+from wattbench.meters.logs.layout import find_layout
+from wattbench.meters.logs.log import Log
+from wattbench.meters.logs.options import LogOptions
+from wattbench.meters.logs.series import to_log
+from wattbench.meters.logs.text import LogText
+
+NAME = "um34c logger"
+TAKES = table.TAKES
+
+_NAMES = {"timestamp", "power", "temperature_celsius", "dataline_plus"}
+
+
+def recognises(head: list[str]) -> bool:
+    return any(set(re.findall(r"\w+", line.lower())) >= _NAMES for line in head)
+
+
+def read(text: LogText, options: LogOptions) -> Log:
+    columns = table.with_defaults(options, time="timestamp:ms", power="power:W")
+    return to_log(table.read_rows(text, find_layout(text.head), columns, NAME), options.max_gap)

@@ -1,0 +1,96 @@
+"""What a column's name says: the quantity and its unit."""
+
+import re
+from dataclasses import dataclass
+
+_PREFIXES = {"": 1, "m": 1e-3, "u": 1e-6, "µ": 1e-6, "μ": 1e-6, "n": 1e-9, "k": 1e3}
+_PREFIXES |= {"milli": 1e-3, "micro": 1e-6, "nano": 1e-9, "kilo": 1e3}
+
+
+def _prefixed(words: str, scale: float = 1) -> dict[str, float]:
+    return {p + word: factor * scale for word in words.split() for p, factor in _PREFIXES.items()}
+
+
+UNITS = {
+    "time": _prefixed("s sec secs second seconds")
+    | {"millis": 1e-3, "micros": 1e-6, "min": 60, "minutes": 60, "h": 3600, "hours": 3600},
+    "power": _prefixed("w watt watts"),
+    "voltage": _prefixed("v volt volts"),
+    "current": _prefixed("a amp amps ampere amperes"),
+    "energy": _prefixed("j joule joules ws") | _prefixed("wh", 3600),
+}
+"""By quantity, each unit in lower case and its size in SI units. Nobody logs megawatts here."""
+
+SI = {"time": "s", "power": "W", "voltage": "V", "current": "A", "energy": "J"}
+
+_WORDS = {
+    "time": r"time|date|elapsed|epoch|unix|clock|zeit|temps|^ts$",
+    "power": r"power|pwr|watt|leistung|puissance",
+    "voltage": r"volt|vbus|spannung|tension",
+    "current": r"curr|\bamp|ibus|strom|courant",
+    "energy": r"energ|joule",
+}
+_PLAIN_NAMES = {
+    "power": r"((active|real|total) )?(power|pwr|watts?)|p|",
+    "voltage": r"(bus )?(voltage|volts?)|vbus|u|v|",
+    "current": r"current|curr|amps?|ibus|i|",
+    "energy": r"energy|",
+}
+_NOT_A_READING = r"\b(limit|max|min|peak|shunt|factor|apparent|reactive|set|setpoint|zone)\b"
+
+
+@dataclass(frozen=True)
+class Meaning:
+    quantity: str | None
+    unit: str | None = None
+    """A key of the quantity's UNITS."""
+    plain: bool = False
+    """Named just `Power`, say, and not `DRAM power`."""
+
+
+def meaning(name: str) -> Meaning:
+    words, unit = _split(name)
+    if not is_reading(name):
+        return Meaning(None)
+    named = [quantity for quantity, pattern in _WORDS.items() if re.search(pattern, words)]
+    if quantity := quantity_of(unit):
+        # A last letter may be a label, as in `phase_a`, rather than a unit.
+        letter = unit in ("a", "v", "s", "h", "j") and not re.search(r"[(\[]", name)
+        if not letter or quantity in named or len(words) <= 1:
+            return Meaning(quantity, unit, _is_plain(quantity, words))
+    elif words == "t":
+        return Meaning("time")
+    return Meaning(named[0], None, _is_plain(named[0], words)) if named else Meaning(None)
+
+
+def is_reading(name: str) -> bool:
+    """A limit or a peak has the unit of a reading, but is none."""
+    return not re.search(_NOT_A_READING, _split(name)[0])
+
+
+def quantity_of(unit: str) -> str | None:
+    return next((quantity for quantity, units in UNITS.items() if unit in units), None)
+
+
+def _is_plain(quantity: str, words: str) -> bool:
+    return quantity in _PLAIN_NAMES and bool(re.fullmatch(_PLAIN_NAMES[quantity], words))
+
+
+def _split(name: str) -> tuple[str, str]:
+    """A name's words, and what stands where a unit would."""
+    if bracket := re.search(r"[(\[]\s*([^()\[\]]*?)\s*[)\]][^(\[]*$", name):
+        words = _words(re.sub(r"[(\[].*?[)\]]", " ", name))
+        unit = re.sub(r"\s*(dc|ac|rms)$", "", bracket[1].lower())
+        if quantity_of(unit) or not words or not quantity_of(words[-1]):
+            return " ".join(words), unit
+    words = [word for word in _words(name) if word not in ("dc", "ac", "rms", "in")]
+    if words and quantity_of(words[-1]) and words[-1] != "min":
+        # `Volt` and `Watts` are names as well as units.
+        return " ".join(words[:-1]), words[-1]
+    return " ".join(words), ""
+
+
+def _words(name: str) -> list[str]:
+    # Three letters before the capital keep mW and kWh whole.
+    apart = re.sub(r"(?<=[a-z]{3})(?<![a-z]{2}[mu])(?=[A-Z])", " ", name)
+    return re.findall(r"[^\W_]+|\ufffd", apart.lower())
