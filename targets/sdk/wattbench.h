@@ -24,8 +24,8 @@
 
 /* Repeats the statement that follows, and times it. It always runs at least once. */
 #define WB_TIME(operation)                                                                         \
-    for (unsigned long wbi_left = wbi_begin(operation); wbi_left || (wbi_left = wbi_next()) != 0;  \
-         wbi_left--, wbi_barrier())
+    for (unsigned long wbi_left = (wbi_begin(operation), 1);                                       \
+         wbi_left || (wbi_left = wbi_next()) != 0; wbi_left--, wbi_barrier())
 
 static inline __attribute__((always_inline)) void wbi_barrier(void) {
     __asm__ volatile("" : : : "memory");
@@ -97,7 +97,8 @@ __attribute__((noinline)) void wbi_repeat(Body &body, unsigned long calls) {
 /* WB_TIME for a lambda. What it captures and what it returns are kept from the optimiser. */
 template <class Body>
 void wb_time(const char *operation, Body body) {
-    for (unsigned long calls = wbi_begin(operation); calls; calls = wbi_next())
+    wbi_begin(operation);
+    for (unsigned long calls = 1; calls; calls = wbi_next())
         wbi_repeat(body, calls);
 }
 #endif

@@ -15,7 +15,8 @@
 
 #define WBI_HEAP_BLOCKS (1u << 20)
 #define WBI_HEAP_SLOTS 1024
-#pragma weak _DYNAMIC /* a static program has none */
+
+extern ElfW(Dyn) _DYNAMIC[] __attribute__((weak)); /* a static program has none */
 
 enum { WBI_MALLOC, WBI_CALLOC, WBI_REALLOC, WBI_FREE, WBI_POSIX_MEMALIGN, WBI_ALLOCATORS };
 

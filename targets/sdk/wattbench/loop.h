@@ -15,7 +15,7 @@
 /* A window, or a region that polls a Pi 1's counter, runs in batches of this length. */
 #define WBI_SLICE_NS 20000000u
 
-enum wbi_phase { WBI_IDLE, WBI_BEGUN, WBI_UNTIMED, WBI_WARM, WBI_TIMED, WBI_HEAP, WBI_STACK };
+enum wbi_phase { WBI_IDLE, WBI_UNTIMED, WBI_WARM, WBI_TIMED, WBI_HEAP, WBI_STACK };
 
 struct wbi_loop {
     int probed, failed;
@@ -203,12 +203,7 @@ static __attribute__((noinline, unused)) uint64_t wbi_advance(struct wbi_loop *l
         return wbi_after_heap_call(loop);
     if (loop->phase == WBI_STACK)
         wbi_after_stack_call(loop);
-    if (loop->phase != WBI_BEGUN)
-        return 0;
-    /* Even outside its window an operation runs once: later ones may need its result. */
-    loop->phase = loop->settings.untimed ? WBI_UNTIMED : WBI_WARM;
-    loop->batch_start_ns = loop->start_ns = wbi_now_ns();
-    return 1;
+    return 0;
 }
 
 /* How many calls to make now; 0 at the end. Its frame is small, being the least stack shown. */
@@ -238,8 +233,8 @@ static __attribute__((constructor)) void wbi_probe(void) {
     loop->ticks_source = wbi_ticks_source();
 }
 
-/* Gives the first batch. */
-static __attribute__((noinline, unused)) unsigned long wbi_begin(const char *operation) {
+/* The caller then makes one call, unasked: so its compiler knows that the body always runs. */
+static __attribute__((noinline, unused)) void wbi_begin(const char *operation) {
     struct wbi_loop *loop = &wbi_loop_state;
     wbi_probe();
     wbi_settle(loop);
@@ -253,8 +248,10 @@ static __attribute__((noinline, unused)) unsigned long wbi_begin(const char *ope
     }
     if (wbi_record("begin", loop->name))
         wbi_end_record();
-    loop->phase = WBI_BEGUN;
-    return wbi_next();
+    /* Even outside its window an operation runs once: later ones may need its result. */
+    loop->phase = loop->settings.untimed ? WBI_UNTIMED : WBI_WARM;
+    loop->batch = 1;
+    loop->batch_start_ns = loop->start_ns = wbi_now_ns();
 }
 
 #endif

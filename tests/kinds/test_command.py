@@ -1,0 +1,122 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pydantic import ValidationError
+
+from tests.support.programs import benchmark, result, samples, values
+from wattbench.kinds.base import Region
+from wattbench.kinds.registry import KINDS
+from wattbench.kinds.settings import Figure, check_kind
+from wattbench.runner.jobs import Job
+from wattbench_analysis.section import PlacedError
+
+COMMAND = KINDS["command"]
+
+
+def take(output, **figure):
+    stdout = output if isinstance(output, bytes) else output.encode()
+    return COMMAND.read(result(stdout=stdout), benchmark("command", figures={"x": figure}))
+
+
+def test_the_runners_record_becomes_one_operation():
+    ended = result(cpu_s=1.5, rss_bytes=4096, cycles_note="no counter", ticks=7, ticks_source="tsc")
+    outcome = COMMAND.read(ended, benchmark("command"))
+    found = {metric: value for (_, metric), value in values(outcome).items()}
+    assert found == {"time": 2, "cpu_time": 1.5, "rss": 4096, "cycles": None, "ticks": 7}
+    assert samples(outcome)["bench", "cycles"].note == "no counter"
+
+
+def test_a_failed_command_has_no_figures():
+    outcome = COMMAND.read(result(status=3, problem="exit status 3"), benchmark("command"))
+    assert (outcome.status, outcome.note, outcome.samples) == ("failed", "exit status 3", ())
+
+
+def test_a_window_counts_starts_and_needs_no_output():
+    bench = benchmark("command", figures={"x": {"pattern": "(.)"}})
+    assert COMMAND.timing_job(Job(1, ("x",)), bench, 0.2, False).keep_output
+    job = COMMAND.window_job(Job(1, ("x",)), bench, "bench", 2)
+    assert (job.window_s, job.keep_output) == (2, False)
+    outcome = COMMAND.read_window(result(starts=40), bench)
+    assert outcome.regions == (Region("bench", 10**9, 3 * 10**9, 40),)
+
+
+@pytest.mark.parametrize(
+    ("output", "figure", "value"),
+    [
+        ("+F4:3:256:26656.5:9216.0\n", {"pattern": r"^\+F4:\d+:256:([\d.]+)"}, 26656.5),
+        ("\ufeffrate 1e3\r\nrate 1e3\r\n", {"pattern": r"^rate (\S+)$"}, 1000),
+        (b"\xff\xfe\nrate -2\n", {"pattern": r"rate (\S+)"}, -2),
+        ("sha,12,34\n", {"pattern": r"^sha,(\d+),"}, 12),
+        ("It took 12.\n", {"pattern": r"took (\d+)"}, 12),
+        ("running...12 ops", {"pattern": r"(\d+) ops"}, 12),
+        ("at 1\nat 2\n", {"pattern": r"(?s).*at (\d+)"}, 2),
+        ('{"r": [{"mean": 0.5}]}', {"path": "r[0].mean"}, 0.5),
+        ('{"r": [{"mean": "0.5"}]}', {"path": "$.r[0].mean"}, 0.5),
+        ('[{"n": "a", "v": 1}, {"n": "b", "v": 0}]', {"path": ".[?n=='b'].v"}, 0),
+    ],
+)
+def test_figures_are_taken(output, figure, value):
+    assert values(take(output, **figure))["bench", "x"] == value
+
+
+@pytest.mark.parametrize(
+    ("output", "figure", "note"),
+    [
+        ("", {"pattern": r"(\d+)"}, "which is empty"),
+        ("at 1\nat 2\n", {"pattern": r"at (\d+)"}, "both 'at 1' and 'at 2'"),
+        ("1,234 ops", {"pattern": r"(\d+) ops"}, "only '234'"),
+        ("-4 ops", {"pattern": r"(\d+) ops"}, "only '4'"),
+        ("t=1.5e-3", {"pattern": r"t=([\d.]+)"}, "only '1.5'"),
+        ("t=1,5", {"pattern": r"t=(\S+)"}, "comma"),
+        ("t=nan", {"pattern": r"t=(\S+)"}, "not a finite number"),
+        ("t=1e999", {"pattern": r"t=(\S+)"}, "not a finite number"),
+        ("t=", {"pattern": r"t=(\d)?"}, "not a finite number"),
+        ('starting\n{"a": 1}', {"path": "a"}, "not one JSON value"),
+        ("[" * 100_000, {"path": "a"}, "not one JSON value"),
+        ('{"a": 1}', {"path": "b"}, "nothing at b"),
+        ('{"a": true}', {"path": "a"}, "not a finite number"),
+        ('{"a": NaN}', {"path": "a"}, "not a finite number"),
+        ('{"a": [1, 2]}', {"path": "a"}, "not a finite number"),
+        ('{"a": "x"}', {"path": "sum(a)"}, "does not fit"),
+    ],
+    ids=lambda value: str(value)[:24],
+)
+def test_a_doubtful_figure_fails_the_run(output, figure, note):
+    outcome = take(output, **figure)
+    assert (outcome.status, outcome.samples) == ("failed", ())
+    assert outcome.note.startswith("figure 'x': ")
+    assert note in outcome.note
+
+
+@given(st.floats(allow_nan=False, allow_infinity=False))
+def test_a_printed_number_is_read_whole_or_refused(number):
+    assert values(take(f"t={number!r} s", pattern=r"t=(\S+)"))["bench", "x"] == number
+    assert values(take(json.dumps({"t": number}), path="t"))["bench", "x"] == number
+    for careless in (r"t=([\d.]+)", r"(\d+) s", r"([\d.]+) s"):
+        outcome = take(f"t={number!r} s", pattern=careless)
+        assert outcome.status == "failed" or values(outcome)["bench", "x"] == number
+
+
+@pytest.mark.parametrize(
+    ("figure", "message"),
+    [
+        ({}, "either"),
+        ({"pattern": "(a)", "path": "a"}, "either"),
+        ({"pattern": r"\d+"}, "0 groups"),
+        ({"pattern": "(a"}, "no regular expression"),
+        ({"path": "ops/s"}, "no JMESPath"),
+    ],
+)
+def test_a_bad_figure_is_refused_in_the_spec(figure, message):
+    with pytest.raises(ValidationError, match=message):
+        Figure.model_validate(figure)
+
+
+def test_keys_that_a_kind_would_ignore_are_refused():
+    check_kind("native", ["name", "iterations"], [])
+    with pytest.raises(PlacedError, match="`iterations` needs `kind: native`"):
+        check_kind("command", ["iterations"], [])
+    with pytest.raises(PlacedError, match="reported_time"):
+        check_kind("command", ["figures"], ["time"])

@@ -1,0 +1,130 @@
+import json
+import math
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.support.programs import benchmark, build, result, samples, timed, values, window
+from wattbench.kinds.registry import KINDS
+
+KIND = "google-benchmark"
+RUN = {
+    "run_name": "op",
+    "run_type": "iteration",
+    "repetition_index": 0,
+    "iterations": 1000,
+    "real_time": 2.0,
+    "cpu_time": 1.0,
+    "time_unit": "us",
+}
+
+
+@pytest.fixture(scope="module")
+def program(tool, tmp_path_factory):
+    source = Path(__file__).parent / "programs" / "google.cpp"
+    output = tmp_path_factory.mktemp("google") / "google"
+    return build(tool("g++"), output, "-O0", source, "-lbenchmark", "-pthread")
+
+
+def report_of(*runs):
+    return json.dumps({"context": {"library_version": "v1.9.0"}, "benchmarks": runs}).encode()
+
+
+def read(report):
+    return KINDS[KIND].read(result(report=report), benchmark(KIND))
+
+
+def test_operations_times_counters_and_errors(program):
+    found = samples(timed(benchmark(KIND, program)))
+    exact = ["exact/manual_time", "repeated/repeats:3/manual_time"]
+    exact += ["aggregated/repeats:3/manual_time"]
+    others = ["work/1", "work/16", "odd<a*, (b+[c])>{$}|./1", "threaded/1/threads:2", "broken"]
+    assert {operation for operation, _ in found} == {*exact, *others}
+    for name in exact:
+        assert found[name, "time"].value == pytest.approx(0.25)
+        rate = found[name, "bytes_per_second"]
+        assert (rate.value, rate.unit, rate.more_is_better) == (400, "B/s", True)
+        assert (found[name, "misses"].value, found[name, "counter_energy"].value) == (3, 7)
+        assert found[name, "ratio"].value is None
+    assert {metric for name, metric in found if name == "work/1"} == {"time", "cpu_time"}
+    broken = found["broken", "time"]
+    assert (broken.value, broken.failed, broken.note) == (None, True, 'no "device"')
+
+
+@pytest.mark.parametrize(
+    ("flag", "note"),
+    [
+        ("--benchmark_filter=nothing", "--benchmark_filter"),
+        ("--benchmark_filter=broken", 'broken: no "device"'),
+        ("--benchmark_out=/dev/null", "--benchmark_out"),
+        ("--benchmark_nonsense", "status 1"),
+    ],
+)
+def test_a_run_without_figures_fails(program, flag, note):
+    outcome = timed(benchmark(KIND, program, flag))
+    assert outcome.status == "failed"
+    assert note in outcome.note
+
+
+@pytest.mark.parametrize("name", ["work/1", "odd<a*, (b+[c])>{$}|./1"])
+def test_a_window_runs_just_its_operation(program, name):
+    bench = benchmark(KIND, program, "--benchmark_filter=.", "--benchmark_repetitions=2")
+    (region,) = window(bench, name, 0.05).regions
+    assert region.operation == name
+    assert region.end_ns - region.start_ns > 0.045e9
+
+
+@pytest.mark.parametrize("name", ["exact/manual_time", "threaded/1/threads:2"])
+def test_no_window_where_the_time_is_not_wall_time(program, name):
+    assert window(benchmark(KIND, program), name, 0.01).status == "skipped"
+
+
+def test_a_window_ends_with_the_program():
+    outcome = KINDS[KIND].read_window(result(report=report_of(RUN)), benchmark(KIND))
+    (region,) = outcome.regions
+    assert (region.start_ns, region.end_ns, region.count) == (2_998_000_000, 3 * 10**9, 1000)
+
+
+def test_skips_and_the_version_of_newer_releases():
+    skipped = RUN | {"run_name": "other", "skipped": True, "skip_message": "no AVX"}
+    outcome = read(report_of(RUN, skipped))
+    other = samples(outcome)["other", "time"]
+    assert (other.value, other.failed, other.note) == (None, False, "no AVX")
+    assert values(outcome)["op", "time"] == 2e-6
+    assert outcome.facts == {KIND: "v1.9.0"}
+
+
+@pytest.mark.parametrize(
+    "change",
+    [{"real_time": value} for value in (-1, 0, math.nan, math.inf, "2", None, True)]
+    + [{"time_unit": "min"}],
+)
+def test_an_impossible_time_fails(change):
+    assert "'op'" in read(report_of(RUN | change)).note
+
+
+def test_two_benchmarks_of_one_name_are_not_averaged():
+    assert "two benchmarks are named 'op'" in read(report_of(RUN, RUN)).note
+
+
+def test_every_torn_report_fails():
+    whole = report_of(RUN)
+    assert {read(whole[:length]).status for length in range(len(whole))} == {"failed"}
+
+
+JSON = st.recursive(
+    st.none() | st.booleans() | st.floats() | st.integers() | st.text(max_size=5),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.text(max_size=3), inner),
+    max_leaves=3,
+)
+
+
+@given(st.dictionaries(st.sampled_from([*RUN, "skipped", "error_occurred", "x"]), JSON, max_size=2))
+def test_any_change_gives_a_reason_or_finite_figures(change):
+    ended = result(report=report_of(RUN | change))
+    for reader in (KINDS[KIND].read, KINDS[KIND].read_window):
+        outcome = reader(ended, benchmark(KIND))
+        assert outcome.status == "ok" or (outcome.note and not outcome.samples)
+        assert all(each.note or math.isfinite(each.value) for each in outcome.samples)
