@@ -1,0 +1,1 @@
+"""Judges claims on the means of runs."""

@@ -1,0 +1,194 @@
+"""Finds the cases that a claim implies on each host, and sums up their verdicts."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from wattbench_analysis.declarations import Claim
+from wattbench_analysis.declarations.filters import Condition
+from wattbench_analysis.report.claims import growth
+from wattbench_analysis.report.claims.case import (
+    UNTOLD,
+    Case,
+    Verdict,
+    judge_expected,
+    judge_range,
+    overall,
+    shown,
+    untold,
+)
+from wattbench_analysis.report.data.dataset import Dataset
+from wattbench_analysis.report.data.estimate import Estimate
+from wattbench_analysis.report.data.pairing import Partners
+from wattbench_analysis.report.data.rows import Row, grouped
+from wattbench_analysis.summary import MODELLED
+from wattbench_analysis.units import number
+
+Cases = Iterator[tuple[str, Case]]
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A claim's verdict on one host, within one value of the `within` columns."""
+
+    scope: str
+    cases: list[tuple[str, Case]]
+
+    @property
+    def verdict(self) -> Verdict:
+        return overall(case.verdict for _, case in self.cases)
+
+    @property
+    def figure(self) -> str:
+        cases = [case for _, case in self.cases]
+        if len(cases) == 1:
+            return cases[0].figure
+        counts = [
+            f"{verdict} in {count}"
+            for verdict in ("holds", "fails", UNTOLD)
+            if (count := sum(case.verdict == verdict for case in cases))
+        ]
+        tally = f"{', '.join(counts)} of {len(cases)} cases"
+        figures = sorted((c for c in cases if math.isfinite(c.value)), key=lambda c: c.value)
+        ends = dict.fromkeys(shown(case.value, case.unit) for case in figures[:1] + figures[-1:])
+        return "; ".join(filter(None, [" to ".join(ends), tally]))
+
+    @property
+    def notes(self) -> list[str]:
+        return sorted({note.text for _, case in self.cases for note in case.notes})
+
+
+@dataclass(frozen=True)
+class Judgement:
+    says: str
+    test: str
+    findings: list[Finding]
+
+
+def judge(claim: Claim, data: Dataset) -> Judgement:
+    where = claim.where | claim.of
+    rows = [row for row in data.select(where) if row.estimate.text != "skipped"]
+    findings = []
+    for host in data.values("host"):
+        own = [row for row in rows if row["host"] == host]
+        found = [
+            Finding(data.describe(["host", *data.spec.within], (host, *key)), cases)
+            for key, group in grouped(own, data.spec.within).items()
+            if (cases := list(_Trial(claim, data, group).cases()))
+        ]
+        why = "nothing to compare it to was measured" if own else "not measured"
+        if not data.select(where):
+            why += f": {data.why_empty(where)}"
+        findings += found or [Finding(data.label(host), [("", untold(why))])]
+    return Judgement(claim.says, _test(claim), findings)
+
+
+def _test(claim: Claim) -> str:
+    along = " and ".join(claim.along)
+    what = "the difference" if claim.to else "the figure"
+    expected = f"{claim.expect} ± {claim.tolerance}"
+    return {
+        "less": "the ratio is below 1",
+        "more": "the ratio is above 1",
+        "ratio": f"the ratio is {expected}",
+        "difference": f"the difference is {expected}",
+        "constant": f"{what} stays within {claim.tolerance} of its mean along {along}",
+        "linear": f"{what} rises along {along}, within {claim.tolerance} of a line",
+        "crossover": f"the {claim.fit} fits meet at {along} {expected}",
+    }[claim.kind]
+
+
+class _Trial:
+    def __init__(self, claim: Claim, data: Dataset, rows: list[Row]) -> None:
+        self.claim, self.data, self.rows = claim, data, rows
+        named = dict(claim.to or {})
+        pool = data.select(claim.where | named) if claim.to else []
+        pool = [row for row in pool if row.estimate.text != "skipped"]
+        if claim.kind == "crossover":
+            named.setdefault(claim.along[0], Condition())
+        self.partners = Partners(data, pool, named, claim.match)
+        moving = data.columns.sources(claim.along) | {"benchmark"} if claim.along else set()
+        self.fixed = [column for column in data.identity if column not in moving]
+        self.telling = data.varying(rows, [c for c in self.fixed if c != "benchmark"])
+
+    def cases(self) -> Cases:
+        if any(row["metric"] == "power" and row["source"] == MODELLED for row in self.rows):
+            self.rows = [row for row in self.rows if row["source"] != MODELLED]
+            if not self.rows:
+                yield "", untold("the power was stated, not measured")
+        if not self.claim.along:
+            for row in self.rows:
+                yield from self._pairs(row)
+            return
+        for series in grouped(self.rows, self.fixed).values():
+            yield from (
+                self._crossings(series) if self.claim.kind == "crossover" else self._growth(series)
+            )
+
+    def _name(self, row: Row, partner: Row | None = None) -> str:
+        name = self.data.describe(self.telling, row.at(self.telling))
+        if partner is None:
+            return name
+        differing = [c for c in self.data.identity if c != "benchmark" and row[c] != partner[c]]
+        return f"{name} against {self.data.describe(differing, partner.at(differing))}".strip()
+
+    def _pairs(self, row: Row) -> Cases:
+        claim = self.claim
+        for partner in self.partners.of(row):
+            if partner.keys is row.keys:
+                continue
+            other = self.partners.estimate(row, partner)
+            if claim.kind in ("less", "more"):
+                case = _ordering(row.estimate, other, claim.kind)
+            elif claim.kind == "ratio":
+                case = judge_expected(row.estimate / other, claim)
+            else:
+                case = judge_expected(row.estimate - other, claim)
+            yield self._name(row, partner), case
+
+    def _growth(self, series: list[Row]) -> Cases:
+        if self.claim.to:
+            others = [(row, self.partners.only(row)) for row in series]
+            series = [Row(row.keys, row.estimate - other) for row, other in others if other]
+        if not series:
+            return
+        if not (case := _gap(series)):
+            if self.claim.kind == "constant":
+                case = growth.constant([row.estimate for row in series], self.claim)
+            else:
+                case = growth.linear(self._points(series), self.claim)
+        yield self._name(series[0]), case
+
+    def _crossings(self, series: list[Row]) -> Cases:
+        first = series[0]
+        partners = [Row(p.keys, self.partners.estimate(first, p)) for p in self.partners.of(first)]
+        for rows in grouped(partners, self.fixed).values():
+            # Several rows at one place are several levels to reach, not one curve.
+            levels = len(grouped(rows, self.claim.along)) == 1
+            for others in [[row] for row in rows] if levels else [rows]:
+                points = self._points(others) or [(1.0, row.estimate) for row in others[:1]]
+                case = _gap(series + others) or growth.crossover(
+                    self._points(series), points, self.claim
+                )
+                keys = others[0].keys if levels else {c: others[0][c] for c in self.fixed}
+                yield self._name(first, Row(keys, first.estimate)), case
+
+    def _points(self, rows: list[Row]) -> growth.Points:
+        places = [(number(row[self.claim.along[0]]), row.estimate) for row in rows]
+        return [(x, estimate) for x, estimate in places if x is not None]
+
+
+def _gap(rows: list[Row]) -> Case | None:
+    absent = next((row.estimate for row in rows if not row.estimate.present), None)
+    return untold(f"a point has no figure ({absent.text})", absent) if absent else None
+
+
+def _ordering(own: Estimate, other: Estimate, kind: str) -> Case:
+    if own.present and other.present and own.unit != other.unit:
+        return untold(f"'{own.unit}' cannot be compared with '{other.unit}'")
+    # A ratio says more than a difference, but orders only figures above 0.
+    positive = own.mean > 0 and other.mean > 0
+    measure, even = (own / other, 1.0) if positive else (own - other, 0.0)
+    limits = (-math.inf, even) if kind == "less" else (even, math.inf)
+    case = judge_range(measure, *limits, is_ratio=positive)
+    return replace(case, verdict="fails") if measure.mean == even and measure.margin == 0 else case

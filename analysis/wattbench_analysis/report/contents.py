@@ -1,0 +1,102 @@
+"""All that a report holds, before it is put into any format."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import TypeVar
+
+from wattbench_analysis.campaign import Campaign
+from wattbench_analysis.declarations import Figure, ReportSpec, Table
+from wattbench_analysis.report.claims.judge import Judgement, judge
+from wattbench_analysis.report.data.rows import grouped
+from wattbench_analysis.report.data.sources import Sources, gather
+from wattbench_analysis.report.defaults import default_items
+from wattbench_analysis.report.figures.chart import draw
+from wattbench_analysis.report.figures.plan import Styles
+from wattbench_analysis.report.figures.theme import Drawing
+from wattbench_analysis.report.figures.trace import draw_trace
+from wattbench_analysis.report.tables.grid import Grid
+from wattbench_analysis.report.tables.layout import lay_out
+from wattbench_analysis.report.text import FileNames, one_line
+from wattbench_analysis.report.views import NothingToShowError, View, views_of
+from wattbench_analysis.summary import summarise
+
+Declared = TypeVar("Declared", Table, Figure)
+
+
+@dataclass
+class Contents:
+    campaign: Campaign
+    sources: Sources
+    title: str
+    about: list[str]
+    judgements: list[Judgement] = field(default_factory=list)
+    tables: list[Grid] = field(default_factory=list)
+    figures: list[Drawing] = field(default_factory=list)
+    traces: list[Drawing] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    """About the report itself."""
+    left_out: list[str] = field(default_factory=list)
+
+    @property
+    def all_warnings(self) -> list[str]:
+        recorded = self.campaign.warnings[["host", "message"]].itertuples(index=False)
+        return [
+            *(f"{host}: {text}" if host and host not in text else text for host, text in recorded),
+            *self.warnings,
+        ]
+
+    @property
+    def gaps(self) -> list[str]:
+        """How many figures are missing for each reason, whether or not a table shows them."""
+        absent = [row for row in self.sources.measured.rows if not row.estimate.present]
+        counts: dict[tuple[str, str, str], int] = {}
+        for (host, benchmark), rows in grouped(absent, ["host", "benchmark"]).items():
+            for note in (n for row in rows for n in sorted(row.estimate.notes)):
+                if note.word in ("failed", "timeout", "skipped"):
+                    key = (host, benchmark, note.text)
+                    counts[key] = counts.get(key, 0) + 1
+        return [
+            f"{host}, {benchmark}, {count} figure{'s' * (count > 1)}. {text}"
+            for (host, benchmark, text), count in counts.items()
+        ]
+
+
+def compose(campaign: Campaign, spec: ReportSpec, files: Mapping[str, str]) -> Contents:
+    sources = gather(summarise(campaign), spec, files, campaign)
+    about = [one_line(text) for text in spec.about.split("\n\n") if text.strip()]
+    contents = Contents(campaign, sources, spec.title or campaign.name, about)
+    contents.warnings += sources.warnings
+    contents.judgements = [judge(claim, sources.measured) for claim in spec.claims]
+    tables, figures = list(spec.tables), list(spec.figures)
+    if not tables and not figures:
+        tables, figures = default_items(sources.measured)
+
+    names = FileNames()
+    for table, view in _views(contents, tables):
+        try:
+            contents.tables.append(replace(lay_out(view, table), name=names.take(view.name)))
+        except NothingToShowError as why:
+            contents.left_out.append(_left_out("Table", view.name, why))
+    names, styles = FileNames(), Styles()
+    for figure, view in _views(contents, figures):
+        try:
+            contents.figures.append(replace(draw(view, figure, styles), name=names.take(view.name)))
+        except NothingToShowError as why:
+            contents.left_out.append(_left_out("Figure", view.name, why))
+    for drawing in map(draw_trace, campaign.traces):
+        contents.traces.append(replace(drawing, name=names.take(drawing.name)))
+    return contents
+
+
+def _views(contents: Contents, items: list[Declared]) -> Iterator[tuple[Declared, View]]:
+    for item in items:
+        try:
+            views = views_of(item, contents.sources)
+        except NothingToShowError as why:
+            contents.left_out.append(_left_out(type(item).__name__, item.name, why))
+        else:
+            yield from ((item, view) for view in views)
+
+
+def _left_out(kind: str, name: str, why: NothingToShowError) -> str:
+    return f"{kind} '{name}' is left out: {why}"

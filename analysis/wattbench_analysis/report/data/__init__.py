@@ -1,0 +1,1 @@
+"""The rows that a report draws on: measured, derived, published and literal."""

@@ -1,0 +1,50 @@
+"""Sets published figures beside the measured rows that they describe."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from wattbench_analysis.declarations.filters import Filter
+from wattbench_analysis.report.data.dataset import Dataset
+from wattbench_analysis.report.data.estimate import Note
+from wattbench_analysis.report.data.pairing import ORIGIN
+from wattbench_analysis.report.data.rows import Row, grouped
+
+MEASURED = "measured"
+_DESCRIBING = ("where", "platform")
+
+
+def with_published(rows: Sequence[Row], published: Dataset, where: Filter) -> list[Row]:
+    """The rows, and a copy of each for every published figure that agrees in all that it states."""
+    stated = [column for column in published.identity if column not in _DESCRIBING]
+    figures = grouped(published.select(where), ["metric"])
+    beside = [Row({**row.keys, ORIGIN: MEASURED}, row.estimate) for row in rows]
+    for row in rows:
+        found = [
+            figure
+            for figure in figures.get((row["metric"],), [])
+            if all(figure[c] in ("", row[c]) for c in _own_columns(figure, stated, published))
+        ]
+        beside += _twins(row, found)
+    return beside
+
+
+def _own_columns(figure: Row, stated: list[str], published: Dataset) -> list[str]:
+    """Without the declared columns that were filled in from the figure's other columns."""
+    return [
+        column
+        for column in stated
+        if not any(figure[source] for source in published.columns.sources([column]) - {column})
+    ]
+
+
+def _twins(row: Row, figures: list[Row]) -> Iterator[Row]:
+    own_marks = [note for note in row.estimate.notes if not note.word]
+    for (platform,), group in grouped(figures, ["platform"]).items():
+        first, *others = group
+        notes = [
+            Note("published", f"Also published: {each['relation']} {each['value']} {each['unit']}.")
+            for each in others
+        ]
+        estimate = replace(first.estimate, notes=frozenset([*notes, *own_marks]))
+        origin = f"published, {platform}" if platform else "published"
+        yield Row({**row.keys, ORIGIN: origin}, estimate)

@@ -1,0 +1,73 @@
+"""Finds the row that another is to be compared to or combined with."""
+
+from collections.abc import Sequence
+
+from wattbench_analysis.declarations.filters import Filter
+from wattbench_analysis.report.data.dataset import Dataset
+from wattbench_analysis.report.data.estimate import Estimate, Note
+from wattbench_analysis.report.data.rows import Row, grouped
+
+ORIGIN = "origin"
+"""Tells measured rows from the published ones set beside them."""
+
+
+class Partners:
+    """A row's partners agree with it in every column that their own filter does not name.
+
+    A column that either row lacks is passed over, and so is the benchmark; of the rows that are
+    left, those that agree in the most columns are taken.
+    """
+
+    def __init__(
+        self, data: Dataset, pool: Sequence[Row], named: Filter, match: Sequence[str] = ()
+    ) -> None:
+        self.data = data
+        free = data.columns.sources(list(named))
+        self._named = [column for column in named if column not in match]
+        self._scored = [column for column in data.identity if column not in free]
+        loose = {"benchmark", *data.columns.sources(match)}
+        self._binding = [c for c in self._scored if c not in loose]
+        self._binding += [c for c in data.spec.within if c not in free]
+        self._strict = [*match, ORIGIN, *(c for c in ("host", "metric") if c not in free)]
+        self._pools = {
+            strict: [(rows, grouped(rows, self._scored)) for rows in self._by_name(group)]
+            for strict, group in grouped(pool, self._strict).items()
+        }
+
+    def _by_name(self, rows: list[Row]) -> list[list[Row]]:
+        return list(grouped(rows, self._named).values())
+
+    def of(self, row: Row) -> list[Row]:
+        found = []
+        for rows, twins in self._pools.get(row.at(self._strict), []):
+            found += twins.get(row.at(self._scored)) or self._closest(row, rows)
+        return found
+
+    def _closest(self, row: Row, pool: list[Row]) -> list[Row]:
+        scores = {
+            other: sum(row[column] == other[column] for column in self._scored)
+            for other in pool
+            if all(row[c] == other[c] or not row[c] or not other[c] for c in self._binding)
+        }
+        best = max(scores.values(), default=0)
+        return [other for other, score in scores.items() if score == best]
+
+    def estimate(self, row: Row, partner: Row) -> Estimate:
+        """The partner's figure, marked if it lies across a column that should stay constant."""
+        return partner.estimate.noted(
+            Note("across", f"Compares across {self.data.label(c)}: {row[c]} with {partner[c]}.")
+            for c in self.data.spec.within
+            if row[c] and partner[c] and row[c] != partner[c]
+        )
+
+    def only(self, row: Row) -> Estimate | None:
+        """The one partner's figure; a figureless estimate that says so if there are several."""
+        partners = self.of(row)
+        if len(partners) <= 1:
+            return self.estimate(row, partners[0]) if partners else None
+        columns = [c for c in self.data.identity if len(grouped(partners, [c])) > 1]
+        text = (
+            f"Several rows, which differ in {' and '.join(columns)}, could be its partner; "
+            "narrow the filter or add 'match'."
+        )
+        return Estimate(notes=frozenset([Note("ambiguous", text)]), text="ambiguous")

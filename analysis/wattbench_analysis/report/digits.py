@@ -1,0 +1,38 @@
+"""Numbers as text, with as many digits as their uncertainty supports."""
+
+import math
+
+_MOST_DIGITS = 6
+_PLAIN_DIGITS = 4
+
+
+def _magnitude(value: float) -> int:
+    return math.floor(math.log10(abs(value)))
+
+
+def _printed(value: float, places: int) -> str:
+    if value and not 1e-6 <= abs(value) < 1e15:
+        return f"{value:.{min(max(places + _magnitude(value), 0), _MOST_DIGITS)}e}"
+    return f"{value + 0.0:.{max(places, 0)}f}" if value else "0"
+
+
+def plain(value: float, digits: int = _PLAIN_DIGITS) -> str:
+    """With no uncertainty to go by: whole numbers whole, others to a few digits."""
+    if not value:
+        return "0"
+    text = _printed(value, digits - 1 - _magnitude(value))
+    return text.rstrip("0").rstrip(".") if "." in text and "e" not in text else text
+
+
+def with_spread(value: float, spread: float) -> tuple[str, str]:
+    """Both to the spread's last digit; two digits of a spread that starts with 1 or 2, else one.
+
+    The value keeps at least two digits, and neither is rounded to 0.
+    """
+    if not 0 < spread < math.inf:
+        return plain(value), ""
+    places = -_magnitude(spread) + (spread < 3 * 10.0 ** _magnitude(spread))
+    if value:
+        places = min(max(places, 1 - _magnitude(value)), _MOST_DIGITS - 1 - _magnitude(value))
+    places = max(places, 0)
+    return _printed(value, places), _printed(max(spread, 10.0**-places), places)

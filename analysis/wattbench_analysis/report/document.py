@@ -1,0 +1,61 @@
+"""report.tex, and each figure's float."""
+
+from wattbench_analysis.report import latex
+from wattbench_analysis.report.contents import Contents
+from wattbench_analysis.report.figures.theme import Drawing
+from wattbench_analysis.report.latex import escape
+
+_PREAMBLE = r"""\documentclass[a4paper]{article}
+\ifdefined\Umathchar\else\usepackage[T1]{fontenc}\usepackage{mathptmx}\fi
+\usepackage[margin=16mm,footskip=8mm]{geometry}
+\usepackage{booktabs,graphicx}
+\renewcommand{\floatpagefraction}{0.8}
+\input{numbers}
+\begin{document}"""
+# LaTeX holds back only so many floats.
+_FLOATS_AT_ONCE = 12
+
+
+def figure_float(drawing: Drawing) -> str:
+    environment = "figure*" if drawing.wide else "figure"
+    notes = latex.notes(drawing.notes)
+    return latex.file(
+        [
+            rf"\begin{{{environment}}}[tbp]",
+            r"\centering",
+            rf"\sbox0{{\includegraphics{{figures/{drawing.name}.pdf}}}}",
+            r"\ifdim\wd0>\linewidth\sbox0{\resizebox{\linewidth}{!}{\usebox0}}\fi",
+            r"\ifdim\ht0>0.8\textheight\resizebox{!}{0.8\textheight}{\usebox0}\else\usebox0\fi",
+            *latex.caption("figure", drawing.number, escape(drawing.caption)),
+            rf"\label{{fig:{drawing.name}}}",
+            r"\smallskip",
+            *(rf"{{\footnotesize\raggedright {note}\par}}" for note in notes),
+            rf"\end{{{environment}}}",
+        ]
+    )
+
+
+def render(contents: Contents) -> str:
+    lines = [
+        _PREAMBLE,
+        rf"\begin{{center}}\Large {escape(contents.title)}\end{{center}}",
+        *(escape(paragraph) + "\n" for paragraph in contents.about),
+        *[r"\section*{Findings}"] * bool(contents.judgements),
+    ]
+    for judgement in contents.judgements:
+        lines += [
+            rf"\noindent\textbf{{{escape(judgement.says)}}} (Test: {escape(judgement.test)}.)",
+            r"\begin{itemize}",
+            *(
+                rf"\item {{}}{escape(finding.scope)}: \emph{{{finding.verdict}}}. "
+                + escape(" ".join([finding.figure + ".", *finding.notes]))
+                for finding in judgement.findings
+            ),
+            *[r"\item Nothing was measured."] * (not judgement.findings),
+            r"\end{itemize}",
+        ]
+    floats = [f"tables/{grid.name}" for grid in contents.tables]
+    floats += [f"figures/{drawing.name}" for drawing in contents.figures + contents.traces]
+    for count, name in enumerate(floats, start=1):
+        lines += [rf"\input{{{name}.tex}}", *[r"\clearpage"] * (count % _FLOATS_AT_ONCE == 0)]
+    return latex.file([*lines, r"\end{document}"])

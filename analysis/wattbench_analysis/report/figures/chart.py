@@ -1,0 +1,193 @@
+"""Draws lines, points or bars."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import seaborn
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure as Canvas
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+
+from wattbench_analysis.declarations import Figure
+from wattbench_analysis.report.data.rows import Row, distinct
+from wattbench_analysis.report.figures import axes as ticks
+from wattbench_analysis.report.figures.plan import Plan, Series, Styles
+from wattbench_analysis.report.figures.theme import WIDTHS, Drawing, themed
+from wattbench_analysis.report.footnotes import shared_notes
+from wattbench_analysis.report.views import View
+from wattbench_analysis.units import number
+
+_PANEL_HEIGHT = 2.1
+_LEGEND_LINE = 0.15
+_AXIS_MARGIN = 0.6
+_FLAGS_ON_AXIS = ("modelled", "emulated", "quick")
+
+
+def draw(view: View, figure: Figure, styles: Styles) -> Drawing:
+    plan = Plan(view, figure, styles)
+    count = len(plan.panels)
+    crowded = len(plan.series) > 8 or (figure.kind == "bars" and len(plan.rows) > 20)
+    width = WIDTHS[figure.width or ("2" if count > 1 or crowded else "1")]
+    across = 1 if width == WIDTHS["1"] else 2 if count == 4 else min(count, 3)
+    down = math.ceil(count / across)
+
+    legend = [series for series in plan.series if series.label]
+    labels = [ticks.wrapped(series.label, width - 0.6) for series in legend]
+    entry_width = max(map(len, labels), default=0) / (ticks.CHARACTERS_AN_INCH + 2) + 0.55
+    legend_columns = max(1, min(len(legend), int(width / entry_width)))
+    legend_lines = math.ceil(sum(label.count("\n") + 1 for label in labels) / legend_columns)
+    with themed():
+        height = _PANEL_HEIGHT * down + _LEGEND_LINE * legend_lines + 0.1
+        canvas = Canvas((width, height), layout="constrained")
+        for index, rows in enumerate(plan.panels):
+            axes = canvas.add_subplot(down, across, index + 1)
+            _Panel(plan, figure, rows, axes, width / across - _AXIS_MARGIN).draw()
+        if legend:
+            canvas.legend(
+                [_handle(series, figure) for series in legend],
+                labels,
+                loc="outside upper center",
+                ncols=legend_columns,
+                columnspacing=1.2,
+                handlelength=2.6 if figure.kind == "lines" else 1.6,
+            )
+    return Drawing(view.name, figure.number, view.caption, plan.notes(), canvas)
+
+
+def _handle(series: Series, figure: Figure) -> Patch | Line2D:
+    if figure.kind == "bars":
+        return Patch(**series.style.bar())
+    line: Any = (0, series.style.dashes) if figure.kind == "lines" else "none"
+    return Line2D([], [], linestyle=line, **series.style.point())
+
+
+class _Panel:
+    def __init__(
+        self, plan: Plan, figure: Figure, rows: list[Row], axes: Axes, inches: float
+    ) -> None:
+        self.plan, self.figure, self.rows, self.axes, self.inches = plan, figure, rows, axes, inches
+        self.view, self.label = plan.view, plan.view.data.label
+        self.unit, self.size = self.view.unit(rows)
+        self.names = [name for (name,) in self.view.ordered(rows, [figure.x])]
+        numbers = {number(name) for name in self.names}
+        # 3.1 and 3.10 are two labels, and cannot share a place.
+        self.numeric = (
+            figure.kind != "bars" and None not in numbers and len(numbers) == len(self.names)
+        )
+        self.places = {n: float(n) if self.numeric else i for i, n in enumerate(self.names)}
+
+    def draw(self) -> None:
+        own = set(self.rows)
+        members = [
+            (series, sorted(rows, key=self._x))
+            for series in self.plan.series
+            if (rows := [row for row in series.rows if row in own])
+        ]
+        if self.figure.kind == "lines":
+            self._lines(members)
+        offset = self._offsets(members)
+        for series, rows in members:
+            xs = [self._x(row) + offset(row)[0] for row in rows]
+            ys = [self._y(row) for row in rows]
+            if self.figure.kind == "bars":
+                self.axes.bar(xs, ys, offset(rows[0])[1], **series.style.bar())
+            else:
+                self.axes.plot(xs, ys, linestyle="none", zorder=3, **series.style.point())
+            spreads = [self.view.spread(row.estimate) / self.size for row in rows]
+            if any(spread > 0 for spread in spreads):
+                colour = "#222222" if self.figure.kind == "bars" else series.style.colour
+                self.axes.errorbar(
+                    xs, ys, spreads, fmt="none", ecolor=colour, elinewidth=0.7, capsize=1.5
+                )
+            self._annotate(series, rows, xs)
+        self._x_axis()
+        self._y_axis()
+        columns = self.plan.panel_columns
+        title = self.view.data.describe(columns, self.rows[0].at(columns))
+        # A fixed height saves measuring the axes for each title.
+        self.axes.set_title(ticks.wrapped(title, self.inches), y=1.0)
+
+    def _x(self, row: Row) -> float:
+        return self.places[row[self.figure.x]]
+
+    def _y(self, row: Row) -> float:
+        return self.view.number(row.estimate) / self.size
+
+    def _lines(self, members: Sequence[tuple[Series, list[Row]]]) -> None:
+        for series, rows in members:
+            if len(rows) > 1:
+                seaborn.lineplot(
+                    x=[self._x(row) for row in rows],
+                    y=[self._y(row) for row in rows],
+                    estimator=None,
+                    color=series.style.colour,
+                    dashes=series.style.dashes,
+                    legend=False,
+                    ax=self.axes,
+                )
+
+    def _offsets(
+        self, members: Sequence[tuple[Series, list[Row]]]
+    ) -> Callable[[Row], tuple[float, float]]:
+        """How far a row stands from its category's middle, and how wide it is."""
+        if self.numeric or self.figure.kind == "lines":
+            return lambda _: (0.0, 0.0)
+        groups: dict[float, list[Row]] = {}
+        for _, rows in members:
+            for row in rows:
+                groups.setdefault(self._x(row), []).append(row)
+        width = 0.8 / max(2 if len(groups) == 1 else 1, *map(len, groups.values()))
+        shifts = {
+            row: (index - (len(group) - 1) / 2) * width
+            for group in groups.values()
+            for index, row in enumerate(group)
+        }
+        return lambda row: (shifts[row], width)
+
+    def _annotate(self, series: Series, rows: list[Row], xs: list[float]) -> None:
+        in_legend = shared_notes([row.estimate for row in series.rows])
+        for row, x in zip(rows, xs, strict=True):
+            letters = ",".join(self.plan.footnotes.letters(row.estimate.notes - in_legend))
+            name = self.label(row[self.figure.annotate or ""])
+            words = [row.estimate.relation, name, f"[{letters}]" * bool(letters)]
+            if text := " ".join(filter(None, words)):
+                self.axes.annotate(
+                    ticks.wrapped(text, self.inches),
+                    (x, self._y(row)),
+                    xytext=(3, 2),
+                    textcoords="offset points",
+                    fontsize=6,
+                )
+
+    def _asks_log(self, axis: str) -> bool | None:
+        return None if self.figure.log == "auto" else self.figure.log in (axis, "both")
+
+    def _x_axis(self) -> None:
+        axes = self.axes
+        axes.set_xlabel(ticks.wrapped(self.label(self.figure.x), self.inches + 0.3))
+        if self.numeric:
+            if ticks.logarithmic(list(self.places.values()), self._asks_log("x")):
+                axes.set_xscale("log")
+            labels = {place: self.label(name) for name, place in self.places.items()}
+            ticks.value_ticks(axes.xaxis, labels, self.inches)
+        else:
+            ticks.category_ticks(axes.xaxis, [self.label(n) for n in self.names], self.inches)
+            axes.set_xlim(-0.6, len(self.names) - 0.4)
+
+    def _y_axis(self) -> None:
+        axes, values = self.axes, [self._y(row) for row in self.rows]
+        if ticks.logarithmic(values, self._asks_log("y")):
+            axes.set_yscale("log")
+            if self.figure.kind == "bars":
+                axes.set_ylim(bottom=10 ** math.floor(math.log10(min(values) / 1.5)))
+        elif min(values) >= 0:
+            axes.set_ylim(0, max(axes.get_ylim()[1], max(values) * 1.08))
+        ticks.number_ticks(axes.yaxis, values)
+        metrics = distinct(self.rows, "metric")
+        heading = self.view.heading(metrics[0] if len(metrics) == 1 else "", self.unit)
+        words = {note.word for row in self.rows for note in row.estimate.notes}
+        shared = {note.word for note in shared_notes([row.estimate for row in self.rows])}
+        flags = [f if f in shared else f"partly {f}" for f in _FLAGS_ON_AXIS if f in words]
+        axes.set_ylabel(ticks.wrapped(", ".join([heading, *flags]), _PANEL_HEIGHT - 0.3))

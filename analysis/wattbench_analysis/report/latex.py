@@ -1,0 +1,91 @@
+"""Users' text for LaTeX, in plain ASCII wherever pdflatex has the character."""
+
+import re
+import unicodedata
+
+from wattbench_analysis.report.text import one_line
+
+_GREEK = (
+    "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi - pi rho "
+    "varsigma sigma tau upsilon varphi chi psi omega"
+)
+_MATH = {
+    **{chr(0x3B1 + i): name for i, name in enumerate(_GREEK.split()) if name != "-"},
+    **{"Γ": "Gamma", "Δ": "Delta", "Θ": "Theta", "Λ": "Lambda", "Π": "Pi", "Σ": "Sigma"},
+    **{"Φ": "Phi", "Ψ": "Psi", "Ω": "Omega", "±": "pm", "×": "times", "÷": "div", "·": "cdot"},
+    **{"≈": "approx", "≤": "leq", "≥": "geq", "≠": "neq", "→": "rightarrow", "∞": "infty"},
+    **{"√": "surd", "⊕": "oplus", "∈": "in", "‖": "|", "∏": "Pi", "†": "dagger"},
+}
+_WORDS = {
+    **{"\\": "textbackslash", "^": "textasciicircum", "~": "textasciitilde", "|": "textbar"},
+    **{"<": "textless", ">": "textgreater", '"': "textquotedbl", "`": "textasciigrave"},
+    **{"µ": "textmu", "°": "textdegree", "…": "ldots", "–": "textendash", "—": "textemdash"},
+    **{"‘": "textquoteleft", "’": "textquoteright", "“": "textquotedblleft", "€": "texteuro"},
+    **{"”": "textquotedblright", "®": "textregistered", "™": "texttrademark", "§": "S"},
+    **{"ß": "ss", "æ": "ae", "Æ": "AE", "ø": "o", "Ø": "O", "ł": "l", "Ł": "L", "œ": "oe"},
+}
+_SIGNS = {
+    **{sign: rf"\ensuremath{{\{name}}}" for sign, name in _MATH.items()},
+    **{sign: rf"\{name}{{}}" for sign, name in _WORDS.items()},
+    **{sign: "\\" + sign for sign in "&%$#_{}"},
+    **{sign: f"{{{sign}}}" for sign in "[]*"},
+    **{"−": r"\ensuremath{-}", "\u00a0": "~"},
+}
+_ACCENTS = dict(
+    zip(
+        "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327",
+        "`'^~=u.\"rHvc",
+        strict=True,
+    )
+)
+_SCRIPTS = {"<super>": "textsuperscript", "<sub>": "textsubscript"}
+
+_CHARACTER_MACRO = (
+    r"\providecommand{\wattbenchchar}[1]"
+    r'{\ifdefined\Umathchar\char"#1\relax\else{[U+#1]}\fi}'
+)
+
+
+def escape(text: str) -> str:
+    escaped = "".join(map(_character, unicodedata.normalize("NFC", one_line(text))))
+    # Doubled, these would become ligatures.
+    return re.sub(r"([-,'])(?=\1)", r"\1{}", escaped)
+
+
+def _character(character: str) -> str:
+    if character in _SIGNS or character.isascii():
+        return _SIGNS.get(character, character)
+    base, *accents = unicodedata.normalize("NFD", character)
+    if base.isascii() and base.isalpha() and len(accents) == 1 and accents[0] in _ACCENTS:
+        return f"\\{_ACCENTS[accents[0]]}{{{base}}}"
+    script = _SCRIPTS.get(unicodedata.decomposition(character).partition(" ")[0])
+    if script:
+        return f"\\{script}{{{escape(unicodedata.normalize('NFKC', character))}}}"
+    return rf"\wattbenchchar{{{ord(character):04X}}}"
+
+
+def file(lines: list[str]) -> str:
+    """The lines, after the definition of any macro of ours that they use."""
+    if any(r"\wattbenchchar{" in line for line in lines):
+        lines = [_CHARACTER_MACRO, *lines]
+    return "\n".join(lines) + "\n"
+
+
+def notes(lines: list[tuple[str, str]]) -> list[str]:
+    return [
+        (rf"\textsuperscript{{{letter}}}\," if letter else "") + escape(text)
+        for letter, text in lines
+    ]
+
+
+def caption(counter: str, number: str, text: str) -> list[str]:
+    """A float's caption under the paper's own number, which leaves the document's count alone."""
+    if not number:
+        return [rf"\caption{{{text}}}"]
+    word, _, rest = number.rpartition(" ")
+    return [
+        *[rf"\renewcommand{{\{counter}name}}{{{escape(word)}}}"] * bool(word),
+        rf"\renewcommand{{\the{counter}}}{{{escape(rest)}}}",
+        rf"\caption{{{text}}}",
+        rf"\addtocounter{{{counter}}}{{-1}}",
+    ]

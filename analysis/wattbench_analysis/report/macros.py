@@ -1,0 +1,46 @@
+"""A LaTeX macro for each measured number, so that prose can cite it."""
+
+import re
+
+from wattbench_analysis.report import latex
+from wattbench_analysis.report.data.dataset import Dataset
+from wattbench_analysis.report.data.rows import Row
+from wattbench_analysis.report.digits import with_spread
+from wattbench_analysis.units import fitting
+
+_PREAMBLE = r"""% \wattbench{KEY} prints a figure with its unit.
+% \wattbenchpm{KEY} adds its standard deviation.
+% KEY is host/benchmark/parameter=value/.../operation/metric, and /meter where there is one.
+\providecommand{\wattbenchdefine}[3]{%
+  \expandafter\def\csname wattbench:\detokenize{#1}\endcsname{#2}%
+  \expandafter\def\csname wattbench:\detokenize{#1/pm}\endcsname{#3}}
+\providecommand{\wattbench}[1]{%
+  \ifcsname wattbench:\detokenize{#1}\endcsname\csname wattbench:\detokenize{#1}\endcsname
+  \else\PackageError{wattbench}{No figure '\detokenize{#1}'}{See numbers.tex.}\fi}
+\providecommand{\wattbenchpm}[1]{\wattbench{#1/pm}}"""
+
+
+def render(data: Dataset) -> str:
+    definitions = [_definition(row, data) for row in data.rows if row.estimate.present]
+    return latex.file([_PREAMBLE, *definitions])
+
+
+def _safe(text: str) -> str:
+    return re.sub(r"[^A-Za-z0-9._-]", lambda found: f"({ord(found[0]):X})", text)
+
+
+def _definition(row: Row, data: Dataset) -> str:
+    parameters = data.parameters
+    key = "/".join(
+        f"{_safe(column)}=" * (column in parameters) + _safe(row[column])
+        for column in data.identity
+        if row[column]
+    )
+    estimate = row.estimate
+    unit, size = fitting(estimate.unit, [estimate.value])
+    value, spread = with_spread(estimate.value / size, estimate.sd / size)
+    value = value.replace("-", r"\ensuremath{-}")
+    tail = rf"\,{latex.escape(unit)}" * (unit not in ("", "count"))
+    both = rf"{value}\,\ensuremath{{\pm}}\,{spread}" if spread else value
+    flags = " ".join(sorted(_safe(note.word) for note in estimate.notes if note.word))
+    return rf"\wattbenchdefine{{{key}}}{{{value}{tail}}}{{{both}{tail}}}% {flags}".rstrip()

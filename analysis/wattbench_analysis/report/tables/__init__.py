@@ -1,0 +1,1 @@
+"""Tables: laid out once as a grid, then written in each format."""

@@ -1,0 +1,70 @@
+"""A table as every format sees it."""
+
+from dataclasses import dataclass
+from itertools import groupby
+
+from wattbench_analysis.report.text import numbered
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str = ""
+    spread: str = ""
+    letters: tuple[str, ...] = ()
+    best: bool = False
+    number: float | None = None
+    """Unrounded, in the header's unit."""
+    exact_spread: float | None = None
+    relation: str = ""
+
+    @property
+    def figure(self) -> str:
+        return f"{self.relation} {self.text}".strip() if self.relation else self.text
+
+
+@dataclass(frozen=True)
+class Column:
+    headings: tuple[str, ...]
+    """From the top down; all columns of a grid have equally many."""
+    cells: tuple[Cell, ...]
+    is_key: bool = False
+
+    @property
+    def numeric(self) -> bool:
+        return any(cell.number is not None for cell in self.cells)
+
+    @property
+    def heading(self) -> str:
+        return ", ".join(filter(None, self.headings))
+
+
+@dataclass(frozen=True)
+class Grid:
+    name: str
+    number: str
+    caption: str
+    columns: tuple[Column, ...]
+    notes: list[tuple[str, str]]
+    spread_name: str = "sd"
+    caveats: tuple[str, ...] = ()
+    """The notes that hold for every figure."""
+
+    @property
+    def title(self) -> str:
+        return ": ".join(filter(None, [numbered("Table", self.number), self.caption]))
+
+    @property
+    def rows(self) -> list[tuple[Cell, ...]]:
+        return list(zip(*(column.cells for column in self.columns), strict=True))
+
+    def spans(self) -> list[list[tuple[str, int]]]:
+        """For each row of the header, its headings and how many columns each covers."""
+        depth = len(self.columns[0].headings)
+        upper = [
+            [
+                (key[-1], len(list(group)))
+                for key, group in groupby(c.headings[: level + 1] for c in self.columns)
+            ]
+            for level in range(depth - 1)
+        ]
+        return [*upper, [(column.headings[-1], 1) for column in self.columns]]

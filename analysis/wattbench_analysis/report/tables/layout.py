@@ -1,0 +1,154 @@
+"""Pivots a view's rows into a grid."""
+
+from collections.abc import Sequence
+
+from wattbench_analysis.declarations import Table
+from wattbench_analysis.report.data.beside import MEASURED
+from wattbench_analysis.report.data.pairing import ORIGIN
+from wattbench_analysis.report.data.rows import Row, Values, distinct, grouped
+from wattbench_analysis.report.digits import with_spread
+from wattbench_analysis.report.footnotes import Footnotes
+from wattbench_analysis.report.tables.grid import Cell, Column, Grid
+from wattbench_analysis.report.views import NothingToShowError, View
+from wattbench_analysis.units import number
+
+MOST_CELLS = 500_000
+DASH = "–"
+
+
+def lay_out(view: View, table: Table) -> Grid:
+    return _Layout(view, table).grid()
+
+
+class _Layout:
+    def __init__(self, view: View, table: Table) -> None:
+        self.view, self.table, self.data = view, table, view.data
+        self.footnotes = Footnotes([row.estimate for row in view.rows])
+        self.down, self.across = list(table.rows), list(table.columns)
+        if distinct(view.rows, "metric") and "metric" not in self.down + self.across:
+            self.across.insert(0, "metric")
+        for column in view.unplaced(self.down + self.across):
+            goes_across = column == ORIGIN or (column == "host" and table.data == "facts")
+            (self.across if goes_across else self.down).append(column)
+        self.units = {
+            metric: {
+                base: view.unit(same)
+                for base in dict.fromkeys(r.estimate.unit for r in rows if r.estimate.present)
+                if (same := [row for row in rows if row.estimate.unit == base])
+            }
+            for (metric,), rows in grouped(view.rows, ["metric"]).items()
+        }
+        self.best = self._best_rows()
+
+    def grid(self) -> Grid:
+        view, table = self.view, self.table
+        has_cells = any(
+            r.estimate.present or r.estimate.text or r.estimate.notes for r in view.rows
+        )
+        if has_cells or self.across:
+            lines = list(view.ordered(view.rows, self.down).values())
+            stacks = view.ordered(view.rows, self.across)
+        else:
+            # Literal text: every row is a line, and every column is printed.
+            self.down = list(table.rows) or [c for c in self.data.identity if c not in table.beside]
+            lines, stacks = [[row] for row in view.rows], {}
+        if len(lines) * len(stacks) > MOST_CELLS:
+            size = f"{len(lines)} rows and {len(stacks)} columns"
+            raise NothingToShowError(f"it would have {size}; narrow its filter")
+        cells = [self._cells(line, list(stacks)) for line in lines]
+        above = ("",) * (len(self.across) - 1)
+        columns = [
+            *(self._text_column(above, column, lines, is_key=True) for column in self.down),
+            *(
+                Column(self._headings(key), tuple(line[index] for line in cells))
+                for index, key in enumerate(stacks)
+            ),
+            *(self._text_column(above, column, lines, is_key=False) for column in table.beside),
+        ]
+        remarks = view.remarks([*self.down, *self.across, *table.beside])
+        if self.best:
+            remarks.append(f"The best {self.data.label(self._rival() or '')} is marked.")
+        notes = self.footnotes.lines(remarks)
+        caveats = tuple(note.text for note in sorted(self.footnotes.general))
+        return Grid(
+            view.name, table.number, view.caption, tuple(columns), notes, table.spread, caveats
+        )
+
+    def _label(self, column: str, value: str) -> str:
+        if column != "metric":
+            return self.data.label(value)
+        units = list(self.units[value].values())
+        return self.view.heading(value, units[0][0] if len(units) == 1 else "")
+
+    def _headings(self, key: Values) -> tuple[str, ...]:
+        headings = [
+            self.data.named(column, value)
+            if number(value) is not None and value not in self.data.spec.labels
+            else self._label(column, value)
+            for column, value in zip(self.across, key, strict=True)
+        ]
+        if "" in self.units and (unit := self._label("metric", "")):
+            headings[-1:] = [f"{headings[-1] if headings else 'value'} ({unit})"]
+        return tuple(headings) or ("value",)
+
+    def _text_column(
+        self, above: tuple[str, ...], column: str, lines: Sequence[list[Row]], is_key: bool
+    ) -> Column:
+        texts = [
+            "; ".join(self._label(column, v) for v in distinct(rows, column)) for rows in lines
+        ]
+        cells = tuple(Cell(text or DASH) for text in texts)
+        return Column((*above, self.data.label(column)), cells, is_key)
+
+    def _cells(self, line: list[Row], stacks: list[Values]) -> list[Cell]:
+        found = grouped(line, self.across)
+        return [self._cell(found[key]) if key in found else Cell(DASH) for key in stacks]
+
+    def _cell(self, rows: list[Row]) -> Cell:
+        row, *others = rows
+        if others:
+            # Only literal data can repeat a key.
+            return Cell("; ".join(self._cell([each]).figure for each in rows))
+        estimate = row.estimate
+        letters = self.footnotes.letters(estimate.notes)
+        if not estimate.present:
+            return Cell(estimate.text or DASH, letters=letters)
+        units = self.units[row["metric"]]
+        unit, size = units[estimate.unit]
+        value, spread = self.view.number(estimate) / size, self.view.spread(estimate) / size
+        text, spread_text = with_spread(value, spread)
+        if len(units) > 1:
+            joined = " ± ".join(filter(None, [text, spread_text]))
+            return Cell(f"{joined} {unit}".strip(), letters=letters, relation=estimate.relation)
+        exact_spread = spread if spread_text else None
+        best = row in self.best
+        return Cell(text, spread_text, letters, best, value, exact_spread, estimate.relation)
+
+    def _rival(self) -> str | None:
+        """The column whose values compete."""
+        table, data = self.table, self.data
+        if table.best or table.data != "measured" or table.relative_to is not None:
+            return None if table.best == "none" else table.best
+        shown = [c for c in data.parameters if c in self.down + self.across]
+        return next(
+            (
+                column
+                for column in data.varying(self.view.rows, shown)
+                if column not in data.spec.within
+                and any(number(value) is None for value in distinct(self.view.rows, column))
+            ),
+            None,
+        )
+
+    def _best_rows(self) -> set[Row]:
+        rival = self._rival()
+        if rival is None:
+            return set()
+        figures = [r for r in self.view.rows if r.estimate.present and r[ORIGIN] in ("", MEASURED)]
+        best: set[Row] = set()
+        for rows in grouped(figures, [c for c in self.down + self.across if c != rival]).values():
+            numbers = [self.view.number(row.estimate) for row in rows]
+            top = (max if rows[0]["metric"] in self.data.more_is_better else min)(numbers)
+            if len(set(numbers)) > 1:
+                best.update(row for row, value in zip(rows, numbers, strict=True) if value == top)
+        return best

@@ -1,0 +1,44 @@
+"""A grid as text for a terminal."""
+
+import textwrap
+
+from rich.cells import cell_len
+
+from wattbench_analysis.report.tables.grid import Cell, Column, Grid
+from wattbench_analysis.report.text import one_line
+
+_NOTE_WIDTH = 100
+
+
+def render(grid: Grid) -> str:
+    # Headings that all columns of figures share are said once, with the title.
+    headings = [column.headings for column in grid.columns if any(column.headings[:-1])]
+    levels = list(zip(*headings, strict=True))[:-1]
+    shared = next((i for i, level in enumerate(levels) if len(set(level)) > 1), len(levels))
+    title = "; ".join([grid.title, *(level[0] for level in levels[:shared])])
+    lines = [
+        "  ".join(row).rstrip()
+        for row in zip(*(_column(c, shared) for c in grid.columns), strict=True)
+    ]
+    notes = [
+        textwrap.fill(f"[{letter}] " * bool(letter) + one_line(text), _NOTE_WIDTH)
+        for letter, text in grid.notes
+    ]
+    return "\n".join([one_line(title), "", *lines, "", *notes]).rstrip() + "\n"
+
+
+def _column(column: Column, shared: int) -> list[str]:
+    figures = [one_line(cell.figure) for cell in column.cells]
+    width = max(map(cell_len, figures)) if column.numeric else 0
+    cells = [
+        " " * (width - cell_len(figure)) + figure + _tail(cell)
+        for figure, cell in zip(figures, column.cells, strict=True)
+    ]
+    headings = [one_line(heading) for heading in column.headings[shared:]]
+    width = max(map(cell_len, headings + cells))
+    return [text + " " * (width - cell_len(text)) for text in [*headings, "─" * width, *cells]]
+
+
+def _tail(cell: Cell) -> str:
+    letters = f" [{','.join(cell.letters)}]" * bool(cell.letters)
+    return f" ± {cell.spread}" * bool(cell.spread) + " *" * cell.best + letters

@@ -1,0 +1,169 @@
+"""What one table or figure shows: its rows, and the columns that tell them apart."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from wattbench_analysis.declarations.items import Item
+from wattbench_analysis.report.data.beside import MEASURED, with_published
+from wattbench_analysis.report.data.dataset import Dataset
+from wattbench_analysis.report.data.estimate import Estimate, Note
+from wattbench_analysis.report.data.pairing import ORIGIN, Partners
+from wattbench_analysis.report.data.rows import Row, Values, determined, distinct, grouped
+from wattbench_analysis.report.data.sources import Sources
+from wattbench_analysis.units import fitting
+
+_COUNTS = {"k": "thousands", "M": "millions", "G": "billions"}
+
+
+class NothingToShowError(ValueError):
+    """A declared table or figure cannot be made of this campaign; the message says why."""
+
+
+@dataclass(frozen=True)
+class View:
+    item: Item
+    data: Dataset
+    rows: list[Row]
+    part: Values
+    """The values of the item's `each` columns, if it has several parts."""
+
+    @property
+    def name(self) -> str:
+        return "-".join([self.item.name, *filter(None, self.part)])
+
+    @property
+    def caption(self) -> str:
+        caption = self.item.caption or self.item.name
+        part = self.data.describe(self.item.each, self.part) if self.part else ""
+        return f"{caption.removesuffix('.')} ({part})" if part else caption
+
+    def ordered(self, rows: Sequence[Row], columns: Sequence[str]) -> dict[Values, list[Row]]:
+        groups = grouped(rows, columns)
+        where = {column: each for column, each in self.item.where.items() if column != ORIGIN}
+        return {key: groups[key] for key in self.data.ordered(groups, columns, where)}
+
+    def number(self, estimate: Estimate) -> float:
+        return estimate.mean if self.item.show == "mean" else estimate.value
+
+    def spread(self, estimate: Estimate) -> float:
+        if self.item.spread == "interval":
+            return estimate.margin
+        return estimate.sd_within if self.item.spread == "sd_within" else estimate.sd
+
+    def unit(self, rows: Sequence[Row]) -> tuple[str, float]:
+        """The unit to show rows of one base unit in, and its size."""
+        base = next((r.estimate.unit for r in rows if r.estimate.present), rows[0].estimate.unit)
+        return fitting(base, [self.number(row.estimate) for row in rows], self.item.unit)
+
+    def heading(self, metric: str, unit: str) -> str:
+        """`time (µs)`, `cycles (millions)`, `time (ratio)`."""
+        if metric and unit[1:] == metric:
+            unit = _COUNTS.get(unit[0], unit)
+        if self.item.relative_to is not None and not unit:
+            unit = "ratio"
+        name = self.data.label(metric)
+        if unit in ("", "count", metric):
+            return name
+        return f"{name} ({unit})" if name else unit
+
+    def unplaced(self, placed: Sequence[str], implying: Sequence[str] = ()) -> list[str]:
+        """The further columns that must be shown, so that no two rows are taken for one.
+
+        A column may stay hidden if it follows from `implying`, or if a placed column is made of it
+        and loses nothing.
+        """
+        data, rows = self.data, self.rows
+        always = [c for c in (ORIGIN, "host", *data.spec.within) if c not in placed]
+        added = data.varying(rows, always)
+        made_of = data.columns.sources(placed) | {"benchmark", "meter", "where"}
+        rest = [c for c in data.identity if c not in (*placed, *added)]
+        for column in data.varying(rows, [c for c in rest if c not in made_of]):
+            if not implying or not determined(rows, column, [*implying, *added]):
+                added.append(column)
+        for column in sorted([*rest, "relation"], key=lambda column: column == "benchmark"):
+            if not determined(rows, column, [*placed, *added]):
+                added.append(column)
+        return added
+
+    def remarks(self, placed: Sequence[str]) -> list[str]:
+        """What a reader must know of the whole: conditions, method and sources."""
+        data, item, rows = self.data, self.item, self.rows
+        remarks = []
+        constant = [
+            data.named(column, values[0])
+            for column in data.identity
+            if column not in (*placed, "metric", "benchmark", "meter")
+            and len(values := distinct(rows, column)) == 1
+            and (column in ("host", *data.spec.within) or len(data.values(column)) > 1)
+        ]
+        if constant:
+            remarks.append(f"For {', '.join(constant)}.")
+        if item.relative_to is not None:
+            bases = [
+                data.named(column, " or ".join(condition.any_of or ["as filtered"]))
+                for column, condition in item.relative_to.items()
+            ]
+            remarks.append(f"Relative to {', '.join(bases)}.")
+        remarks += self._method()
+        remarks += [
+            f"Compares across {data.label(column)} ({', '.join(distinct(rows, column))}), "
+            "which may explain a difference by itself."
+            for column in data.varying(rows, data.spec.within)
+        ]
+        remarks += [
+            f"{data.named(column, value)} is extrapolated from its look-up table, for {key}."
+            for (column, value), key in data.columns.extended.items()
+            if column in placed and value in distinct(rows, column)
+        ]
+        shows_published = item.data == "published" or set(distinct(rows, ORIGIN)) - {MEASURED}
+        if data.spec.published and shows_published:
+            remarks.append(f"Published figures: {data.spec.published.source.removesuffix('.')}.")
+        return remarks
+
+    def _method(self) -> list[str]:
+        bases = sorted({basis for row in self.rows for basis in row.estimate.basis})
+        if not bases:
+            return []
+        if self.item.show == "mean":
+            bases = sorted(
+                {b.replace(b.split()[1], "mean", 1) if " of " in b else b for b in bases}
+            )
+        method = f"From {' or '.join(bases)}"
+        if not any(self.spread(row.estimate) > 0 for row in self.rows):
+            wanted = {"sd": "spread", "sd_within": "spread of single operations"}
+            return [f"{method}, with no {wanted.get(self.item.spread, 'interval')} to give."]
+        spread = {
+            "sd": "the standard deviation between them",
+            "sd_within": "the standard deviation of single operations",
+            "interval": "half of the mean's 95 % interval",
+        }[self.item.spread]
+        computed = any(len(row.estimate.scatter) > 1 for row in self.rows)
+        return [f"{method}, ± {spread}{', carried through the arithmetic' * computed}."]
+
+
+def views_of(item: Item, sources: Sources) -> list[View]:
+    data = sources.for_item(item)
+    rows = data.select(item.where)
+    if not rows:
+        raise NothingToShowError(data.why_empty(item.where))
+    if item.published is not None:
+        rows = with_published(rows, sources.published, item.published)
+    if item.relative_to is not None:
+        pool = data.select(item.where | item.relative_to)
+        if not pool:
+            raise NothingToShowError(data.why_empty(item.where | item.relative_to))
+        if item.published is not None:
+            pool = with_published(pool, sources.published, item.published)
+        partners = Partners(data, pool, item.relative_to, item.match)
+        rows = [Row(row.keys, _ratio(row, partners)) for row in rows]
+    parts = View(item, data, rows, ()).ordered(rows, item.each)
+    several = len(grouped(data.rows, item.each)) > 1
+    return [View(item, data, part, key if several else ()) for key, part in parts.items()]
+
+
+def _ratio(row: Row, partners: Partners) -> Estimate:
+    base = partners.only(row)
+    if base is None:
+        base = Estimate(notes=frozenset([Note("unpaired", "It has no partner to be divided by.")]))
+    ratio = row.estimate / base
+    return ratio if ratio.present else replace(ratio, unit="")
