@@ -1,0 +1,158 @@
+#include "runner.h"
+
+#include <time.h>
+#include <wattbench/registers.h>
+
+/* A program that writes more often than this gets its core to itself. */
+#define WAKES_BESIDE_JOB 3
+#define LEAST_SUSPECT_NS (2 * MILLISECOND)
+#define DEATH_NS (2 * SECOND)
+#define SHUTDOWN_NS (300 * MILLISECOND)
+
+static int64_t own_cpu_ns(void) {
+    struct timespec used;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+    return used.tv_sec * SECOND + used.tv_nsec;
+}
+
+static int flooded_stream(const struct capture *captures) {
+    for (int i = 0; i < STREAMS; i++)
+        if (capture_flooded(&captures[i]))
+            return i;
+    return -1;
+}
+
+/* Sleeps until the child ends, or must be ended. */
+static void watch(pid_t child, int64_t deadline, struct capture *captures,
+                  struct outcome *outcome) {
+    bool ticking = counters_need_polling() || state_has_voltage_alarm();
+    int64_t tick = ticking ? now_ns() + SECOND : INT64_MAX;
+    struct pollfd pipes[STREAMS];
+    for (int i = 0; i < STREAMS; i++)
+        pipes[i] = (struct pollfd){captures[i].ends[0] ? captures[i].ends[0] : -1, POLLIN, 0};
+    for (int wakes = 0; !stop_asked && flooded_stream(captures) < 0; wakes++) {
+        events_wait(pipes, STREAMS, tick < deadline ? tick : deadline);
+        bool ended = has_ended(child);
+        outcome->end_ticks = ticks_source ? wbi_ticks() : 0;
+        outcome->end_ns = now_ns();
+        if (ended)
+            return;
+        if (outcome->end_ns >= deadline) {
+            outcome->ending = TIMEOUT;
+            return;
+        }
+        if (wakes == WAKES_BESIDE_JOB)
+            cores_step_aside();
+        for (int i = 0; i < STREAMS; i++)
+            if (pipes[i].revents)
+                capture_drain(&captures[i]);
+        if (outcome->end_ns >= tick) {
+            tick = outcome->end_ns + SECOND;
+            counters_poll();
+            outcome->undervolted |= state_voltage_alarm();
+        }
+    }
+}
+
+/* A process of another account's, or one stuck in the kernel, is left behind. */
+static void kill_child(pid_t child) {
+    int64_t deadline = now_ns() + DEATH_NS;
+    kill(-child, SIGKILL);
+    kill(child, SIGKILL);
+    while (!has_ended(child) && now_ns() < deadline)
+        events_wait(NULL, 0, deadline);
+}
+
+static void reap(pid_t child, int64_t runner_cpu_ns, struct outcome *outcome) {
+    struct rusage usage = {0};
+    int status = 0;
+    int64_t wall_ns = outcome->end_ns - outcome->start_ns;
+    int64_t queued_ns = wall_ns > LEAST_SUSPECT_NS ? noise_queued_ns(child) : 0;
+    wait4(child, &status, WNOHANG, &usage);
+    outcome->status = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status);
+    if (outcome->ending == EXITED && WIFSIGNALED(status))
+        outcome->ending = SIGNALLED;
+    outcome->cpu_ns = (usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * SECOND +
+                      (usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) * INT64_C(1000);
+#ifdef __APPLE__
+    outcome->rss_bytes = usage.ru_maxrss;
+#else
+    outcome->rss_bytes = usage.ru_maxrss * INT64_C(1024);
+#endif
+    /* A wait behind the job's own threads, or behind the runner, is not other load. */
+    int64_t left_ns = wall_ns * core_count - outcome->cpu_ns - runner_cpu_ns;
+    int64_t waited_ns = queued_ns < left_ns ? queued_ns : left_ns;
+    outcome->waited_ns = waited_ns < 0 ? 0 : waited_ns < wall_ns ? waited_ns : wall_ns;
+}
+
+static const char *start_hint(int error) {
+    if (error == ENOEXEC)
+        return "; a script needs a #! line, and another processor's program a run prefix";
+    if (error == EACCES)
+        return "; it must be executable, on a file system that is not mounted noexec";
+    return error == ENOENT ? "; a program in the target's folder is written ./NAME" : "";
+}
+
+static void explain(const struct job *job, const char *program, const struct capture *captures,
+                    struct outcome *outcome) {
+    static const char *const streams[] = {"standard output", "standard error", "descriptor 3",
+                                          "a hook's output"};
+    char *problem = outcome->problem;
+    const size_t size = sizeof outcome->problem;
+    int flooded = flooded_stream(captures), error = last_start->error;
+    if (error) {
+        outcome->ending = NOT_STARTED;
+        if (last_start->no_cwd)
+            snprintf(problem, size, "could not enter %.300s: %s", job->cwd, strerror(error));
+        else
+            snprintf(problem, size, "could not start %.300s: %s%s", program, strerror(error),
+                     start_hint(error));
+    } else if (flooded >= 0) {
+        outcome->ending = FLOODED;
+        snprintf(problem, size, "flooded %s with more than %u MB; send it to a file or /dev/null",
+                 streams[flooded],
+                 (captures[flooded].whole ? MOST_KEPT_BYTES : MOST_PRINTED_BYTES) >> 20);
+    } else if (outcome->ending == TIMEOUT) {
+        snprintf(problem, size, "did not end within %g s; raise `timeout` if it needs longer",
+                 (double)job->timeout_ns / 1e9);
+    } else if (outcome->ending == SIGNALLED) {
+        snprintf(problem, size, "was ended by signal %d (%s)", outcome->status,
+                 strsignal(outcome->status));
+    } else if (outcome->status) {
+        snprintf(problem, size, "exited with status %d", outcome->status);
+    }
+}
+
+void process_run(const struct job *job, enum role role, struct capture captures[STREAMS],
+                 struct outcome *outcome) {
+    char **const commands[] = {job->argv, job->before, job->after};
+    struct launch launch = {commands[role], job->environment, job->cwd, 0, 0, 0};
+    launch.out = captures[role == PROGRAM ? OUT : HOOKS].ends[1];
+    launch.errors = captures[role == PROGRAM ? ERRORS : HOOKS].ends[1];
+    launch.report = role == PROGRAM ? captures[REPORT].ends[1] : 0;
+    *outcome = (struct outcome){.ending = EXITED};
+    cores_join_jobs();
+    footprint_shed();
+
+    int64_t cpu_before_ns = own_cpu_ns();
+    pid_t child = spawn(&launch);
+    outcome->end_ns = now_ns();
+    if (child > 0) {
+        *(role == BEFORE ? &shared->before_group : &shared->job_group) = child;
+        watch(child, outcome->end_ns + job->timeout_ns, captures, outcome);
+        if (role != BEFORE || !has_ended(child))
+            kill_child(child);
+        shared->job_group = 0;
+    }
+    outcome->start_ns = last_start->time_ns;
+    outcome->start_ticks = last_start->ticks;
+    if (child > 0)
+        reap(child, own_cpu_ns() - cpu_before_ns, outcome);
+    for (int i = 0; i < STREAMS; i++)
+        capture_drain(&captures[i]);
+    explain(job, launch.argv[0], captures, outcome);
+    footprint_grown |= outcome->problem[0] != '\0';
+    /* A shutdown or a logout may reach the job before the runner. That is no failure of the job. */
+    if (outcome->ending == SIGNALLED && (outcome->status == SIGTERM || outcome->status == SIGHUP))
+        events_sleep(SHUTDOWN_NS);
+}
