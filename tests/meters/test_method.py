@@ -63,7 +63,7 @@ def spoiled(change):
     ("flag", "change"),
     [
         ("gap", lambda t, v: (t[abs(t - 6) > 1], v[abs(t - 6) > 1])),
-        ("gap", lambda t, v: (t[t < 9], v[t < 9])),
+        ("gap", lambda t, v: (t[t < 7.5], v[t < 7.5])),
         ("gap", lambda t, v: (t[:0], v[:0])),
         ("gap", lambda t, v: (t, np.where(abs(t - 6) < 0.11, np.nan, v))),
         ("stale", lambda t, v: (t, np.full_like(v, 2))),

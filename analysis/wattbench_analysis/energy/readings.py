@@ -25,6 +25,10 @@ class Readings:
     def __len__(self) -> int:
         return len(self.times)
 
+    def within(self, start: float, end: float) -> "Readings":
+        first, last = np.searchsorted(self.times, start), np.searchsorted(self.times, end, "right")
+        return Readings(self.kind, self.times[first:last], self.values[first:last])
+
     def around(self, start: float, end: float) -> "Readings":
         """Those from start to end, and the nearest on either side."""
         first = max(int(np.searchsorted(self.times, start, side="right")) - 1, 0)

@@ -68,15 +68,16 @@ def level(readings: Readings, window: Span, response: Response, *, idle: bool) -
             f"trimming leaves nothing of a {window.seconds:.3g} s window, with the clocks known to "
             f"{window.error:.2g} s; set a longer `energy.window`",
         )
-    kept = readings.around(start, end)
-    nearby = readings.around(*context(window, response))
+    kept = readings.within(start, end)
+    nearby = readings.within(*context(window, response))
     fault = (
         _gap(kept, start, end, response)
         or _impossible(kept, response)
-        or _stale(nearby, Span(start, end), None if idle else window, response)
+        or _stale(nearby, Span(kept.times[0], kept.times[-1]), None if idle else window, response)
     )
     if fault:
         return fault
+    start, end = kept.times[[0, -1]].tolist()
     middle = (start + end) / 2
     return Level(
         kept.joules(start, middle) / (middle - start), kept.joules(middle, end) / (end - middle)
@@ -85,11 +86,10 @@ def level(readings: Readings, window: Span, response: Response, *, idle: bool) -
 
 def _gap(kept: Readings, start: float, end: float, response: Response) -> Fault | None:
     advice = "check the meter's link, and its `period` in the lab file"
-    if len(kept) < 2:
+    if len(kept) < 2 or kept.times[0] == kept.times[-1]:
         return Fault("gap", f"no readings for {end - start:.3g} s; {advice}")
     longest = max(np.diff(kept.times).max(), kept.times[0] - start, end - kept.times[-1])
-    covered = kept.times[0] <= start and end <= kept.times[-1]
-    if longest > response.longest_step or not covered:
+    if longest > response.longest_step:
         return Fault("gap", f"no readings for {longest:.3g} s; {advice}")
     if broken := int(np.isnan(kept.step_joules()).sum()):
         return Fault("gap", f"the readings break off at {broken} of {len(kept)}; {advice}")

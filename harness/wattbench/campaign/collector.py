@@ -4,8 +4,11 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 from wattbench.campaign.passes import Bench, Pass
+from wattbench.hosts.base import HostError
 from wattbench.runner.client import Break, Link
 from wattbench.runner.records import HostState, JobResult, Notice
+
+_MOST_RESTARTS = 20
 
 
 class Collector:
@@ -14,6 +17,7 @@ class Collector:
         self._passes = {each.name: each for each in passes}
         self._to_ask = list(passes)
         self._collected = 0
+        self._runners_at_this_job: set[int] = set()
 
     def store(self, pause: Break) -> None:
         """The records and the cursor go in together, so that none is lost or taken twice."""
@@ -26,6 +30,7 @@ class Collector:
                     if task := ledger.open_task(record.job):
                         self._passes[task.pass_name].collect(task, record)
                         self._collected = record.job
+                        self._runners_at_this_job.clear()
                 elif isinstance(record, HostState):
                     ledger.add_state(record)
                 elif isinstance(record, Notice):
@@ -47,6 +52,13 @@ class Collector:
                 self._to_ask.pop(0)
         job, task = upcoming
         self._collected = job - 1
+        self._runners_at_this_job.add(link.pid)
+        if len(self._runners_at_this_job) > _MOST_RESTARTS:
+            doing = "idling" if task.cell is None else self._bench.plan.cells[task.cell]
+            raise HostError(
+                f"the runner or the host died {_MOST_RESTARTS} times in a row at {doing}; "
+                "look at the host's power supply, and whether it runs out of memory"
+            )
         self._bench.progress.update(task.pass_name, self._collected, ledger.last_job)
         if link.jobs_held < ledger.last_job:
             unsent = ledger.open_tasks(link.jobs_held)

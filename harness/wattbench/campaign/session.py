@@ -31,10 +31,20 @@ FIRST_CONTACT_S = 10.0
 """A host that has not answered yet is more likely mistyped or off than briefly away."""
 _FIRST_WAIT_S = 0.25
 _LONGEST_WAIT_S = 30.0
+_SAME_MACHINE = ("board", "cpu", "architecture", "word size")
 
 
-def _passes(bench: Bench) -> list[Pass]:
-    return [TimingPass(bench)]
+def _passes(bench: Bench, host: Host) -> list[Pass]:
+    meters = bench.plan.meters(bench.host)
+    # Modelled energy is made from the times.
+    timed = bench.plan.options.measures("time") or any(meter.modelled for meter in meters)
+    passes: list[Pass] = [TimingPass(bench)] if timed else []
+    if meters:
+        # This loads NumPy, which a run with no meter can do without.
+        from wattbench.campaign.energy.energy_pass import EnergyPass
+
+        passes.append(EnergyPass(bench, host))
+    return passes
 
 
 class Session:
@@ -46,7 +56,7 @@ class Session:
         self._settings = bench.plan.hosts[bench.host]
         self._say = bench.progress.say
         self._runner: Runner | None = None
-        self._building: Host | None = None
+        self._building: tuple[Host, Builder] | None = None
         self._give_up_at = 0.0
         self._wait_s = _FIRST_WAIT_S
 
@@ -55,11 +65,11 @@ class Session:
         try:
             bench.ledger.set_state("unfinished")
             with ExitStack() as stack:
-                passes = [stack.enter_context(closing(each)) for each in _passes(bench)]
                 folder = bench.plan.lab.folder
                 host = stack.enter_context(
                     open_host(self._settings, folder, self._say, bench.cancel)
                 )
+                passes = [stack.enter_context(closing(each)) for each in _passes(bench, host)]
                 stack.callback(self._stop_if_cancelled)
                 self._persist(host, Collector(bench, passes))
         except Cancelled:
@@ -75,8 +85,8 @@ class Session:
 
     def interrupt(self) -> None:
         """From another thread, once `cancel` is set: a build does not look at it."""
-        if host := self._building:
-            host.close()
+        for each in self._building or ():
+            each.close()
 
     def _stop_if_cancelled(self) -> None:
         if self._bench.cancel.is_set() and self._runner:
@@ -114,11 +124,11 @@ class Session:
         with self._turns.machine(found.machine, self._waiting_for_a_turn):
             builder = Builder(host, self._settings, found, bench.plan.lab.folder)
             if not self._runner:
-                with self._building_on(host):
+                with self._building_on(host, builder):
                     self._runner = self._make_runner(host, builder.runner(), found)
 
             def deploy() -> None:
-                with self._building_on(host):
+                with self._building_on(host, builder):
                     bench.deployment.deploy(builder, found.workdir, bench.ledger, self._say)
                 self._turns.had_a_chance(bench.host)
 
@@ -137,11 +147,15 @@ class Session:
                 collector.store(pause)
                 if bench.cancel.is_set():
                     raise Cancelled
-                if pause.records:
-                    self._give_up_at, self._wait_s = 0, _FIRST_WAIT_S
+                self._give_up_at, self._wait_s = 0, _FIRST_WAIT_S
                 if not pause.ready:
                     self._turns.had_a_chance(bench.host)
                     continue
+                if self._detach and not link.survives_logout:
+                    raise HostError(
+                        "it ends a login's processes at logout, so it cannot be left working; "
+                        "run `loginctl enable-linger` there, or `resume` now and stay connected"
+                    )
                 # Building only under the machine's lock keeps it out of others' measurements.
                 if not bench.deployment.done:
                     deploy()
@@ -169,12 +183,12 @@ class Session:
         self._say("waiting for another host on the same machine")
 
     @contextmanager
-    def _building_on(self, host: Host) -> Iterator[None]:
+    def _building_on(self, host: Host, builder: Builder) -> Iterator[None]:
         turn: AbstractContextManager[None] = (
             self._turns.controller() if self._settings.cross else nullcontext()
         )
         with turn:
-            self._building = host
+            self._building = host, builder
             try:
                 if self._bench.cancel.is_set():
                     raise Cancelled
@@ -184,28 +198,26 @@ class Session:
 
     def _record(self, found: Survey) -> None:
         ledger = self._bench.ledger
-        machine = self._digest(found.machine)
+        machine = ", ".join(found.facts[fact] for fact in _SAME_MACHINE if fact in found.facts)
         if ledger.machine == machine:
             return
         if ledger.last_job:
             raise HostError(
-                "this is not the machine that the campaign began on, and samples of two machines "
-                "are never mixed; bring the first one back, or start a new campaign"
+                f"the campaign began on {ledger.machine} and this is {machine}; samples of two "
+                "machines are never mixed, so bring the first back or start a new campaign"
             )
         with ledger.database.transaction():
             ledger.set_machine(machine, found.emulated)
             ledger.add_facts(found.facts)
 
     def _make_runner(self, host: Host, command: tuple[str, ...], found: Survey) -> Runner:
+        folder = hashlib.sha256(f"{self._campaign_id} {self._bench.host}".encode()).hexdigest()
         return Runner(
             host,
             command,
-            folder=f"{found.workdir}/runs/{self._digest(self._bench.host)}",
-            machine=found.machine,
+            folder=f"{found.workdir}/runs/{folder[:16]}",
+            machine=self._settings.machine or "machine",
             holder=f"{self._campaign_id} of {getpass.getuser()} on {platform.node()}",
             noise=self._settings.noise,
             link_timeout_s=self._settings.link_timeout,
         )
-
-    def _digest(self, text: str) -> str:
-        return hashlib.sha256(f"{self._campaign_id}\n{text}".encode()).hexdigest()[:16]

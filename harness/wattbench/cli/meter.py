@@ -10,8 +10,8 @@ from typing import Annotated
 
 import typer
 from pydantic import ValidationError
-from wattbench.cli.meter_import import import_log
 
+from wattbench.cli.meter_import import import_log
 from wattbench.errors import InputError
 from wattbench.meters.driver import Reading, now
 from wattbench.meters.settings import MeterSettings

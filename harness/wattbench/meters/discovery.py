@@ -1,24 +1,19 @@
 """Finds the meters that are attached to this machine, without talking to them."""
 
-import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
+from wattbench.hosts.local import LocalHost
 from wattbench.meters import hid_device
 from wattbench.meters.drivers import DRIVERS, find_driver, hwmon, rapl
-from wattbench.meters.sysfs import list_folders
+from wattbench.meters.sysfs import list_folders, shell_on
 
 Found = tuple[dict[str, str], str]
 """A meter's entry in a lab file, and a remark on it."""
 
 _ON_THIS_HOST = "for the host that is this machine"
 
-
-def local_shell(line: str) -> str:
-    done = subprocess.run(
-        ["sh", "-c", line], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, check=False
-    )
-    return done.stdout.decode(errors="replace")
+local_shell = shell_on(LocalHost())
 
 
 def attached_meters() -> Iterator[Found]:

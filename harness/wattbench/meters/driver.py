@@ -22,7 +22,11 @@ _EPOCH_AT_ZERO = time.time() - time.monotonic()
 
 def now() -> float:
     """The controller's clock: seconds since 1970, but never stepped while the program runs."""
-    return _EPOCH_AT_ZERO + time.monotonic()
+    return from_monotonic(time.monotonic_ns())
+
+
+def from_monotonic(nanoseconds: int) -> float:
+    return _EPOCH_AT_ZERO + nanoseconds / 1e9
 
 
 class MeterError(WattbenchError):

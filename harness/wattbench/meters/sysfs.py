@@ -3,7 +3,15 @@
 import shlex
 from typing import NamedTuple
 
+from wattbench.hosts.base import Host
 from wattbench.meters.driver import MeterError, Shell
+
+
+def shell_on(host: Host) -> Shell:
+    def shell(line: str) -> str:
+        return host.run(f"{{ {line}\n}} 2>&1", timeout_s=60).stdout.decode(errors="replace")
+
+    return shell
 
 
 class Folder(NamedTuple):

@@ -7,6 +7,8 @@ import pandas as pd
 
 from wattbench.store.columns import SAMPLE_COLUMNS, column_names
 from wattbench.store.database import Database
+from wattbench.store.energy_samples import energy_samples
+from wattbench.store.energy_traces import power_traces
 from wattbench.store.header import Header, read_cells, read_header
 from wattbench.store.noise import disturbance_warnings, state_facts
 from wattbench.store.samples import frame, timing_samples
@@ -24,13 +26,20 @@ def load_campaign(directory: Path) -> Campaign:
             started=header.started,
             summary=cast(Summary, header.summary),
             parameters=tuple(column_names(header.parameters).values()),
-            samples=_described(timing_samples(database), database, header),
+            samples=_described(_samples(database), database, header),
             facts=_facts(database),
             warnings=pd.DataFrame(
                 warnings + disturbance_warnings(database), columns=["host", "message"], dtype=str
             ),
             more_is_better=frozenset(metric for (metric,) in counters),
+            traces=power_traces(database),
         )
+
+
+def _samples(database: Database) -> pd.DataFrame:
+    timing = timing_samples(database)
+    parts = [part for part in (timing, energy_samples(database, timing)) if len(part)]
+    return pd.concat(parts, ignore_index=True) if parts else timing
 
 
 def _described(samples: pd.DataFrame, database: Database, header: Header) -> pd.DataFrame:
@@ -43,7 +52,8 @@ def _described(samples: pd.DataFrame, database: Database, header: Header) -> pd.
     everywhere = pd.Series("quick " * header.options["quick"], index=samples.index, dtype=str)
     emulated = samples["host"].isin(hosts.loc[hosts["emulated"] == 1, "host"])
     flags = everywhere.mask(emulated, everywhere + "emulated ") + samples["flags"].astype(str)
-    samples["flags"] = flags.str.strip()
+    # An emulated meter on an emulated host would say so twice.
+    samples["flags"] = flags.str.strip().str.replace("emulated emulated", "emulated")
 
     names = column_names(header.parameters)
     cells = {

@@ -86,5 +86,5 @@ COMMAND = ControllerDriver(
     needs=("command",),
     connect=lambda settings: Program(settings.command or ()),
     read=_read,
-    if_silent="it must print lines like '3.1', '3100 mW' or '5.1 V 0.6 A'; set `period` if it is slow",
+    if_silent="it must print lines like '3.1' or '5.1 V 0.6 A'; set `period` if it is slow",
 )

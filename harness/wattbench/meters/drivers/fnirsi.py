@@ -23,12 +23,19 @@ _MOST_VOLTS, _MOST_AMPS = 50, 10
 _KEEPALIVE_SECONDS = 0.5
 
 
+def _crc8_of_byte(crc: int) -> int:
+    for _ in range(8):
+        crc = ((crc << 1) ^ 0x39 if crc & 0x80 else crc << 1) & 0xFF
+    return crc
+
+
+_CRC8_TABLE = bytes(map(_crc8_of_byte, range(256)))
+
+
 def crc8(data: bytes) -> int:
     crc = 0x42
     for byte in data:
-        crc ^= byte
-        for _ in range(8):
-            crc = ((crc << 1) ^ 0x39 if crc & 0x80 else crc << 1) & 0xFF
+        crc = _CRC8_TABLE[crc ^ byte]
     return crc
 
 

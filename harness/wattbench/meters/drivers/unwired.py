@@ -2,7 +2,7 @@
 
 from wattbench.meters.driver import Driver
 
-MANUAL = Driver(period=1.0, settle=0.5)
+MANUAL = Driver(period=1.0, settle=0.5, most_watts=1000)
 """A person reads a display."""
 
 LOG = Driver(period=1.0, settle=0.5)

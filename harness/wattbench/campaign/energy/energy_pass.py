@@ -1,0 +1,219 @@
+"""The second pass: each selected operation's windows, with idle ones between them."""
+
+from collections import Counter, deque
+from collections.abc import Sequence
+from dataclasses import replace
+
+from wattbench.campaign.energy.agenda import MOST_TRIES, Agenda
+from wattbench.campaign.energy.instruments import Instruments
+from wattbench.campaign.energy.operations import keep_selected, list_operations, warn_of_unmatched
+from wattbench.campaign.energy.provenance import clock_facts, meter_facts, schedule_facts
+from wattbench.campaign.passes import Bench, Pass
+from wattbench.campaign.turns import Cancelled
+from wattbench.hosts.base import Host
+from wattbench.kinds.base import Outcome
+from wattbench.kinds.registry import KINDS
+from wattbench.meters.driver import MeterError, from_monotonic
+from wattbench.meters.schedule import schedule_for
+from wattbench.runner.client import Link
+from wattbench.runner.jobs import Job
+from wattbench.runner.records import JobResult, ProbeReading, Record
+from wattbench.store.energy_meters import register_meter, save_meter
+from wattbench.store.energy_windows import (
+    ENERGY,
+    LISTING_RUN,
+    Operation,
+    Windows,
+    add_ping,
+    wanted_windows,
+)
+from wattbench.store.ledger import Task
+from wattbench.terminal import counted
+from wattbench_analysis.energy.clock import Ping
+
+_IDLE = Task(ENERGY, cell=None, run=1)
+_MOST_FAULTS_IN_A_ROW = 3 * MOST_TRIES
+
+
+class EnergyPass(Pass):
+    """Plans one window at a time, so that each choice can depend on how the last went."""
+
+    name = ENERGY
+
+    def __init__(self, bench: Bench, host: Host) -> None:
+        super().__init__(bench)
+        self._host = host
+        self._database = bench.ledger.database
+        self._windows = Windows(self._database, bench.host)
+        meters = bench.plan.meters(bench.host)
+        self._measuring = [meter for meter in meters if not meter.modelled]
+        self._schedule = schedule_for(bench.plan.experiment.energy, meters)
+        self._window_count = self._schedule.windows if self._schedule else 0
+        with self._database.transaction():
+            for meter in meters:
+                stored = register_meter(self._database, bench.host, meter)
+                save_meter(self._database, replace(stored, problem=""))
+                bench.ledger.add_facts(meter_facts(meter))
+        self._instruments: Instruments | None = None
+        self._agenda: Agenda | None = None
+        self._probed: Link | None = None
+        self._steps: deque[Task] = deque()
+        self._task: Task | None = None
+        self._task_job = self._trial_job = 0
+        self._faults_in_a_row: Counter[str] = Counter()
+        self._last_fault: dict[str, str] = {}
+
+    @property
+    def jobs_to_come(self) -> int:
+        return len(self._steps) + 2 * max(len(self._agenda or ()) - 1, 0)
+
+    def plan(self, link: Link) -> list[Task]:
+        if self._agenda is None:
+            if tasks := list_operations(self.bench, self._window_count):
+                return tasks
+            warn_of_unmatched(self.bench)
+            wanted = wanted_windows(self._database, self.bench.host)
+            if not self._schedule or not wanted:
+                return []
+            self.bench.ledger.add_facts(schedule_facts(self._schedule))
+            meters = [source.stored for source in self._open(link).sources]
+            seed = str(self.bench.plan.experiment.measure.seed)
+            self._agenda = Agenda(self._windows, wanted, meters, seed)
+        instruments = self._open(link)
+        boot = self._ping(link)
+        if self._task and self._must_hold(instruments):
+            return [self._task]
+        if not self._steps:
+            self._steps.extend(self._next_trial(self._agenda, instruments))
+        if not self._steps:
+            self._conclude(link, boot, self._agenda, instruments)
+            return []
+        self._task, self._task_job = self._steps.popleft(), self.bench.ledger.last_job + 1
+        for person in instruments.people:
+            person.ask(self._state_during(self._task))
+        return [self._task]
+
+    def job(self, job_id: int, task: Task) -> Job:
+        assert self._schedule
+        if task.cell is None:
+            return Job(job_id, argv=(), window_s=self._schedule.idle_seconds, alone=True)
+        cell = self.bench.plan.cells[task.cell]
+        kind, job = KINDS[cell.benchmark.kind], self.bench.deployment.job(job_id, cell)
+        if task.run == LISTING_RUN:
+            auto_time = self.bench.plan.experiment.measure.auto_time
+            return kind.timing_job(job, cell.benchmark, auto_time, quick=True)
+        marks = self._instruments.load_environment if self._instruments else {}
+        job = replace(job, env={**job.env, **marks}, alone=True)
+        return kind.window_job(job, cell.benchmark, task.detail, self._schedule.load_seconds)
+
+    def collect(self, task: Task, result: JobResult) -> None:
+        if task.cell is None:
+            outcome = Outcome("failed" if result.problem else "ok", result.problem)
+        else:
+            benchmark = self.bench.plan.cells[task.cell].benchmark
+            kind = KINDS[benchmark.kind]
+            outcome = (kind.read if task.run == LISTING_RUN else kind.read_window)(
+                result, benchmark
+            )
+            timed = (
+                Operation(task.cell, sample.operation)
+                for sample in outcome.samples
+                if sample.metric == "time" and sample.value is not None
+            )
+            keep_selected(self.bench, timed, self._window_count)
+        if outcome.status != "ok" or task.run == LISTING_RUN:
+            result = replace(result, disturbances=())
+        self.bench.ledger.close_job(result, outcome)
+
+    def observe(self, records: Sequence[Record]) -> None:
+        for sensor in self._instruments.sensors if self._instruments else ():
+            sensor.observe([record for record in records if isinstance(record, ProbeReading)])
+
+    def at_break(self, link: Link) -> None:
+        # After a lost link the runner may be a new one, in a new boot, with no probes.
+        if self._instruments and link is not self._probed:
+            self._open(link)
+            self._ping(link)
+
+    def close(self) -> None:
+        if self._instruments:
+            self._instruments.close()
+            self._instruments = None
+
+    def _open(self, link: Link) -> Instruments:
+        if self._instruments is None:
+            self._instruments = Instruments(self.bench, self._host, self._measuring)
+        if link is not self._probed:
+            link.sample([each.probe for each in self._instruments.sensors if each.probe])
+            self._probed = link
+        return self._instruments
+
+    def _ping(self, link: Link) -> str:
+        clock = link.read_clock()
+        ping = Ping(clock.host_ns / 1e9, from_monotonic(clock.controller_ns), clock.error_ns / 1e9)
+        add_ping(self._database, self.bench.host, clock.boot, ping)
+        return clock.boot
+
+    def _state_during(self, task: Task) -> str:
+        if task.cell is None:
+            return "idle"
+        return f"running {task.detail} of {self.bench.plan.cells[task.cell]}"
+
+    def _must_hold(self, instruments: Instruments) -> bool:
+        """Whether the last window must go on, because a person has yet to read their meter."""
+        held = self._windows.collected(self._task_job)
+        if any(window.status != "ok" for window in held):
+            return False
+        satisfied = [person.satisfied(held, self._windows) for person in instruments.people]
+        return not all(satisfied)
+
+    def _next_trial(self, agenda: Agenda, instruments: Instruments) -> list[Task]:
+        faulty = self._judge_last_trial(agenda, instruments)
+        working = {source.stored.name for source in instruments.sources if source.works()}
+        if self.bench.cancel.is_set():
+            raise Cancelled
+        slot = agenda.take(working)
+        if slot is None:
+            return []
+        shares_idle = self._task is not None and not faulty & working
+        self._trial_job = self.bench.ledger.last_job + (not shares_idle)
+        load = Task(ENERGY, slot.operation.cell, slot.run, detail=slot.operation.name)
+        return [load, _IDLE] if shares_idle else [_IDLE, load, _IDLE]
+
+    def _judge_last_trial(self, agenda: Agenda, instruments: Instruments) -> set[str]:
+        """The meters that it gave no figures for."""
+        if self._task is None:
+            return set()
+        for source in instruments.sources:
+            source.flush()
+        faults = agenda.judge(self._windows.trials(self._trial_job)[-1])
+        for source in instruments.sources:
+            name = source.stored.name
+            if name not in faults:
+                self._faults_in_a_row[name] = 0
+            elif source.works():
+                self._last_fault[name] = note = faults[name].note
+                self.bench.progress.say(f"meter {name}: a window is no good: {note}")
+                self._faults_in_a_row[name] += 1
+                if self._faults_in_a_row[name] == _MOST_FAULTS_IN_A_ROW:
+                    source.give_up(f"{_MOST_FAULTS_IN_A_ROW} bad windows in a row: {note}")
+        return set(faults)
+
+    def _conclude(self, link: Link, boot: str, agenda: Agenda, instruments: Instruments) -> None:
+        ledger = self.bench.ledger
+        link.sample([])
+        if len(pings := self._windows.pings(boot)) > 1 and self._task:
+            ledger.add_facts(clock_facts(pings[0], pings[-1]))
+        if self._task and instruments.emulators_saw_nothing:
+            ledger.warn(
+                "the emulated meter saw no load, so its net energy is about 0 J; it sees only "
+                "programs that compute on the controller's own machine, so try a local host"
+            )
+        self.close()
+        if failures := [
+            f"meter {meter.name} gave no figure for {counted(count, 'operation')}: "
+            + (meter.problem or self._last_fault.get(meter.name, "its windows were no good"))
+            for meter in (source.stored for source in instruments.sources)
+            if (count := agenda.without_figure(meter.name))
+        ]:
+            raise MeterError("; ".join(failures))

@@ -1,0 +1,28 @@
+"""Does a meter give a reading? For `doctor`."""
+
+import math
+import shlex
+from contextlib import closing
+
+from wattbench.hosts.base import Host
+from wattbench.meters.driver import HostDriver, MeterError
+from wattbench.meters.live import live_readings
+from wattbench.meters.settings import MeterSettings
+from wattbench.meters.sysfs import shell_on
+
+
+def try_meter(settings: MeterSettings, host: Host) -> str:
+    """What the meter does, in words. Raises MeterError with the cause and the cure."""
+    driver = settings.facts
+    if settings.modelled:
+        return f"energy is modelled from {settings.power:g} W"
+    if not settings.on_controller and not settings.on_host:
+        return "gives no readings by itself, so there is nothing to try"
+    if isinstance(driver, HostDriver) and not settings.emulate:
+        probe = driver.probe(shell_on(host), settings)
+        return f"the host can read {shlex.join(probe.files or probe.command)}"
+    with closing(live_readings(settings)) as readings:
+        watts = next(readings).value
+    if math.isnan(watts) or not 0 < watts <= driver.most_watts:
+        raise MeterError(f"it reads {watts:.4g} W; check that the host is powered through it")
+    return f"reads {watts:.3g} W" + ", emulated" * settings.emulate
