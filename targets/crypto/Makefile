@@ -3,21 +3,21 @@
 BACKEND ?= openssl
 SCHEMES ?= $(basename $(notdir $(wildcard schemes/*.cpp)))
 OUT ?= .
+OBJ ?= $(OUT)/obj
 CXXFLAGS ?= -O2
 
 .DEFAULT_GOAL := $(OUT)/bench
 .DELETE_ON_ERROR:
-OBJ := $(OUT)/obj/$(BACKEND)
 include algebra/$(BACKEND)/backend.mk
 
-objects = $(patsubst %.cpp,$(OBJ)/%.o,$(1))
-ALGEBRA := $(call objects,$(wildcard algebra/common/*.cpp) $(BACKEND_SOURCES))
-BENCH := $(call objects,$(wildcard driver/*.cpp) $(SCHEMES:%=schemes/%.cpp))
+ALGEBRA := $(patsubst %.cpp,$(OBJ)/%.o,$(wildcard algebra/common/*.cpp) $(BACKEND_SOURCES))
+BENCH := $(patsubst %.cpp,$(OBJ)/$(BACKEND)/%.o,$(wildcard driver/*.cpp) $(SCHEMES:%=schemes/%.cpp))
 COMPILE = $(CXX) -std=c++17 -Wall -Wextra -I. -DBACKEND_NAMESPACE=$(BACKEND) \
 	-DBACKEND_HEADER='"algebra/$(BACKEND)/backend.hpp"' $(BACKEND_CPPFLAGS) $(CPPFLAGS) $(CXXFLAGS)
 LIBS = $(LDFLAGS) $(BACKEND_LIBS) $(LDLIBS) -pthread
 
 $(OUT)/bench: $(BENCH) $(ALGEBRA) always
+	@mkdir -p $(@D)
 	$(CXX) $(CXXFLAGS) -o $@ $(BENCH) $(ALGEBRA) $(LIBS)
 
 # Linked every time, since BACKEND or SCHEMES may have changed.
@@ -29,11 +29,17 @@ PROGRAM := $(OUT)/$(basename $(notdir $(MAIN)))
 .PHONY: program
 program: $(PROGRAM)
 $(PROGRAM): $(MAIN) $(ALGEBRA)
+	@mkdir -p $(@D)
 	$(COMPILE) -MMD -MP -MF $@.d -o $@ $(MAIN) $(ALGEBRA) $(LIBS)
 -include $(PROGRAM).d
 endif
 
-$(OBJ)/%.o: %.cpp
+# What lies in algebra/ does not depend on BACKEND, so back ends can share one OBJ.
+$(OBJ)/algebra/%.o: algebra/%.cpp
+	@mkdir -p $(@D)
+	$(COMPILE) -MMD -MP -c -o $@ $<
+
+$(OBJ)/$(BACKEND)/%.o: %.cpp
 	@mkdir -p $(@D)
 	$(COMPILE) -MMD -MP -c -o $@ $<
 

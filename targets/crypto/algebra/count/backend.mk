@@ -1,0 +1,1 @@
+include algebra/gmp/backend.mk
