@@ -15,7 +15,8 @@ class JobResult:
     status: int
     """The exit status, or the signal."""
     problem: str
-    """Why the job did not end with status 0, in words; "" when it did."""
+    """Why the job did not end with status 0, in words, and the end of its standard error; ""
+    when it did."""
     start_ns: int
     end_ns: int
     starts: int = 1

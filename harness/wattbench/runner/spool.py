@@ -1,5 +1,6 @@
 """A spool's bytes, turned into records."""
 
+import re
 from struct import Struct
 from typing import get_args
 
@@ -29,6 +30,8 @@ _STATE_DIVISORS = {
 _RESULT = Struct("<16q")
 _STATE = Struct(f"<{1 + len(_STATE_DIVISORS)}q")
 _ONE_NUMBER = Struct("<q")
+_QUOTED_CHARACTERS = 400
+_ESCAPES = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x1f\x7f-\x9f]")
 
 
 class SpoolReader:
@@ -61,6 +64,14 @@ def _text(data: bytes) -> str:
     return data.decode(errors="replace")
 
 
+def _with_last_words(problem: bytes, stderr: bytes) -> str:
+    plain = _ESCAPES.sub(" ", _text(stderr))
+    said = " ".join(plain.split())
+    if len(said) > _QUOTED_CHARACTERS:
+        said = "…" + said[-_QUOTED_CHARACTERS:]
+    return f"{_text(problem)}; it said: {said}" if said else _text(problem)
+
+
 def _result(body: bytes, noise: NoiseSettings) -> JobResult:
     numbers, strings = unpack(body, _RESULT)
     job, ending, status, start, end, starts, cpu_ns, rss, cycles, ticks = numbers[:10]
@@ -70,7 +81,7 @@ def _result(body: bytes, noise: NoiseSettings) -> JobResult:
         boot=boot.decode(),
         ending=_ENDINGS[ending],
         status=status,
-        problem=_text(problem),
+        problem=_with_last_words(problem, stderr) if problem else "",
         start_ns=start,
         end_ns=end,
         starts=starts,
