@@ -77,7 +77,7 @@ struct GeneralMaps {
 };
 
 template <class C>
-Engines ate_engines(const Curve &curve) {
+[[gnu::cold]] Engines ate_engines(const Curve &curve) {
     const Twist &twist = *curve.twist;
     const Jacobian<Fp<C>> g1 = set_base_curve<C>(curve);
     const Jacobian<Fp2<C>> g2{constant<C>(twist.gx), constant<C>(twist.gy), Fp2<C>::one()};
@@ -86,8 +86,8 @@ Engines ate_engines(const Curve &curve) {
     Seed<C>::set(twist);
     AteG1<C>::set(g1);
     AteG2<C>::set();
-    return {std::make_shared<Points<AteG1<C>>>(g1, curve),
-            std::make_shared<Points<AteG2<C>>>(g2, curve), std::make_shared<AtePairing<C>>()};
+    return {std::make_unique<Points<AteG1<C>>>(g1, curve),
+            std::make_unique<Points<AteG2<C>>>(g2, curve), std::make_unique<AtePairing<C>>()};
 }
 
 } // namespace crypto::gmp

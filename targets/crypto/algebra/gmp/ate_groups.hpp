@@ -13,7 +13,7 @@ struct Seed {
     inline static Integer x;
     inline static Naf digits;
 
-    static void set(const Twist &twist) {
+    [[gnu::cold]] static void set(const Twist &twist) {
         x = Integer::from_hex(twist.x) * (twist.x_is_negative ? -1 : 1);
         digits = naf(x);
     }
@@ -37,7 +37,7 @@ struct AteG1 {
     inline static Lattice lattice;
     inline static Field beta;
 
-    static void set(const Element &generator) {
+    [[gnu::cold]] static void set(const Element &generator) {
         const std::vector<Lattice::Vector> basis = C::g1_basis(Seed<C>::x);
         lattice = Lattice(basis);
         // Of the two roots, take the one under which the basis sums to infinity.
@@ -65,7 +65,7 @@ struct AteG2 {
     inline static Lattice lattice;
     inline static Field x_factor, y_factor;
 
-    static void set() {
+    [[gnu::cold]] static void set() {
         lattice = Lattice(C::frobenius_basis(Seed<C>::x));
         const auto &factors = Frobenius<C>::factors;
         x_factor = C::twist_type == 'D' ? factors[2] : inverse(factors[2]);

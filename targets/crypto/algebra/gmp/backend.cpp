@@ -8,7 +8,7 @@ namespace {
 Engines selected;
 
 template <class Engine>
-const Engine &required(const std::shared_ptr<const Engine> &engine) {
+const Engine &required(const std::unique_ptr<const Engine> &engine) {
     if (!selected.g1)
         throw std::runtime_error("no curve is in use; call use_curve first");
     if (!engine)
@@ -19,7 +19,9 @@ const Engine &required(const std::shared_ptr<const Engine> &engine) {
 } // namespace
 
 const PointEngine &g1_engine() { return required(selected.g1); }
-const PointEngine &g2_engine() { return required(selected.g2); }
+const PointEngine &g2_engine() {
+    return required(current_curve().is_symmetric() ? selected.g1 : selected.g2);
+}
 const PairingEngine &pairing_engine() { return required(selected.pairing); }
 
 Target Target::operator*(const Target &other) const {

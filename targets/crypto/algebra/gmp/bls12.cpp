@@ -30,12 +30,12 @@ struct Bls12 {
     }
 
     // lambda = -x^2
-    static std::vector<Lattice::Vector> g1_basis(const Integer &x) {
+    [[gnu::cold]] static std::vector<Lattice::Vector> g1_basis(const Integer &x) {
         return {{x * x, 1}, {1, 1 - x * x}};
     }
 
     // lambda = x
-    static std::vector<Lattice::Vector> frobenius_basis(const Integer &x) {
+    [[gnu::cold]] static std::vector<Lattice::Vector> frobenius_basis(const Integer &x) {
         return {{x, -1, 0, 0}, {0, x, -1, 0}, {0, 0, x, -1}, {1, 0, -1, x}};
     }
 

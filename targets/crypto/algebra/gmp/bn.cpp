@@ -34,17 +34,15 @@ struct Bn {
         Fp12<C> result = frobenius(b * conjugate(f));
         result = frobenius(result * a);
         result = frobenius(result * b);
-        for (const Fp12<C> *factor : {&std::as_const(a), &f_6xx, &f})
-            result = result * *factor;
-        return result;
+        return result * a * f_6xx * f;
     }
 
-    static std::vector<Lattice::Vector> g1_basis(const Integer &x) {
+    [[gnu::cold]] static std::vector<Lattice::Vector> g1_basis(const Integer &x) {
         return {{(6 * x + 2) * x, -2 * x - 1}, {2 * x + 1, (6 * x + 4) * x + 1}};
     }
 
     // Galbraith and Scott's, for lambda = 6x^2.
-    static std::vector<Lattice::Vector> frobenius_basis(const Integer &x) {
+    [[gnu::cold]] static std::vector<Lattice::Vector> frobenius_basis(const Integer &x) {
         const Integer odd = 2 * x + 1;
         return {{x + 1, x, x, -2 * x},
                 {odd, -x, -x - 1, -x},

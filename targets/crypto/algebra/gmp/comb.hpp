@@ -8,7 +8,8 @@ namespace crypto::gmp {
 template <class F>
 class Comb {
 public:
-    Comb(Jacobian<F> base, size_t scalar_bits) : spacing((scalar_bits + teeth - 1) / teeth) {
+    [[gnu::cold]] Comb(Jacobian<F> base, size_t scalar_bits)
+        : spacing((scalar_bits + teeth - 1) / teeth) {
         std::vector<Jacobian<F>> sums(table.size());
         for (size_t tooth = 1; tooth < sums.size(); tooth *= 2) {
             for (size_t lower = 0; lower < tooth; ++lower)

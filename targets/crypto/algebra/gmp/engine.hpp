@@ -60,10 +60,10 @@ struct PairingEngine {
     virtual std::optional<Handle> from_bytes(const Bytes &) const = 0;
 };
 
-// A plain curve has g1 alone.
+// A plain curve has g1 alone, and on a symmetric one g1 serves for g2.
 struct Engines {
-    std::shared_ptr<const PointEngine> g1, g2;
-    std::shared_ptr<const PairingEngine> pairing;
+    std::unique_ptr<const PointEngine> g1, g2;
+    std::unique_ptr<const PairingEngine> pairing;
 };
 
 // Each sets the constants of its field, which voids the elements made before.

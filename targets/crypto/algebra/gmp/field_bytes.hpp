@@ -66,7 +66,7 @@ template <class F>
 }
 
 template <class C>
-[[gnu::noinline]] Fp<C> constant(const char *hex) {
+[[gnu::cold]] Fp<C> constant(const char *hex) {
     return Fp<C>::from(Integer::from_hex(hex));
 }
 

@@ -21,7 +21,7 @@ class GeneralMap {
     using Curve = Equation<F>;
 
 public:
-    GeneralMap() {
+    [[gnu::cold]] GeneralMap() {
         // The first of 1, -1, 2, -2... that suits, as in appendix H.1.
         for (F size = F::one(); !use(size) && !use(-size);)
             size = size + F::one();
@@ -42,7 +42,7 @@ public:
     }
 
 private:
-    [[gnu::noinline]] bool use(const F &candidate) {
+    [[gnu::cold]] bool use(const F &candidate) {
         z = candidate;
         g_z = Curve::y_squared(z);
         centre = -z * inverse(doubled(F::one()));
@@ -64,7 +64,7 @@ class IsogenyMap {
 public:
     // Suite is one of those in bls12_381_isogenies.hpp; `read` turns its constants into F.
     template <class Suite, class Read>
-    IsogenyMap(const Suite &suite, Read read)
+    [[gnu::cold]] IsogenyMap(const Suite &suite, Read read)
         : a(read(suite.a)), b(read(suite.b)), z(read(suite.z)), minus_b_over_a(-b * inverse(a)),
           x_numerator(read_all(suite.x_numerator, read)),
           x_denominator(read_all(suite.x_denominator, read)),
@@ -84,7 +84,7 @@ private:
     using Polynomial = std::vector<F>; // the constant term first
 
     template <class Constants, class Read>
-    static Polynomial read_all(const Constants &constants, Read read) {
+    [[gnu::cold]] static Polynomial read_all(const Constants &constants, Read read) {
         Polynomial polynomial(std::size(constants));
         for (size_t i = 0; i < polynomial.size(); ++i)
             polynomial[i] = read(constants[i]);

@@ -21,6 +21,18 @@ mpz_srcptr divisor(const Integer &value) {
 
 } // namespace
 
+// GMP aborts when memory runs out, so none of these throws.
+Integer::Integer() noexcept { mpz_init(value); }
+Integer::Integer(long small) noexcept { mpz_init_set_si(value, small); }
+Integer::Integer(const Integer &other) noexcept { mpz_init_set(value, other.value); }
+Integer::Integer(Integer &&other) noexcept : Integer() { mpz_swap(value, other.value); }
+Integer::~Integer() { mpz_clear(value); }
+
+Integer &Integer::operator=(Integer other) noexcept {
+    mpz_swap(value, other.value);
+    return *this;
+}
+
 Integer Integer::from_bytes(const Bytes &bytes) {
     Integer result;
     mpz_import(result.value, bytes.size(), 1, 1, 1, 0, bytes.data());

@@ -6,21 +6,16 @@
 
 #include <gmp.h>
 
-#include <utility>
-
 namespace crypto::gmp {
 
 class Integer : public Ordered<Integer> {
 public:
-    Integer() { mpz_init(value); }
-    Integer(long small) { mpz_init_set_si(value, small); }
-    Integer(const Integer &other) { mpz_init_set(value, other.value); }
-    Integer(Integer &&other) noexcept : Integer() { mpz_swap(value, other.value); }
-    Integer &operator=(Integer other) noexcept {
-        mpz_swap(value, other.value);
-        return *this;
-    }
-    ~Integer() { mpz_clear(value); }
+    Integer() noexcept;
+    Integer(long small) noexcept;
+    Integer(const Integer &other) noexcept;
+    Integer(Integer &&other) noexcept;
+    Integer &operator=(Integer other) noexcept;
+    ~Integer();
 
     static Integer from_bytes(const Bytes &bytes);
     static Integer from_hex(std::string_view digits);

@@ -14,7 +14,7 @@ struct Equation {
     inline static F a, b;
     inline static Shape shape;
 
-    static void set(const F &new_a, const F &new_b) {
+    [[gnu::cold]] static void set(const F &new_a, const F &new_b) {
         a = new_a;
         b = new_b;
         shape = a.is_zero()               ? Shape::a_zero

@@ -35,46 +35,46 @@ struct Montgomery {
         minus_inverse = -inverse;
     }
 
-    [[gnu::noinline]] void add(mp_ptr out, mp_srcptr a, mp_srcptr b) const {
+    void add(mp_ptr out, mp_srcptr a, mp_srcptr b) const noexcept {
         subtract_excess(out, mpn_add_n(out, a, b, N));
     }
 
-    [[gnu::noinline]] void subtract(mp_ptr out, mp_srcptr a, mp_srcptr b) const {
+    void subtract(mp_ptr out, mp_srcptr a, mp_srcptr b) const noexcept {
         if (mpn_sub_n(out, a, b, N))
             mpn_add_n(out, out, p.data(), N);
     }
 
     // Wide values have 2N limbs and are kept below pR, which is what reduce() takes.
-    [[gnu::noinline]] void add_wide(mp_ptr out, mp_srcptr a, mp_srcptr b) const {
+    void add_wide(mp_ptr out, mp_srcptr a, mp_srcptr b) const noexcept {
         subtract_excess(out + N, mpn_add_n(out, a, b, 2 * N));
     }
 
-    [[gnu::noinline]] void subtract_wide(mp_ptr out, mp_srcptr a, mp_srcptr b) const {
+    void subtract_wide(mp_ptr out, mp_srcptr a, mp_srcptr b) const noexcept {
         if (mpn_sub_n(out, a, b, 2 * N))
             mpn_add_n(out + N, out + N, p.data(), N);
     }
 
     // wide / R modulo p. Destroys wide: each row's carry is parked in the limb that it cleared.
-    [[gnu::noinline]] void reduce(mp_ptr out, mp_ptr wide) const {
+    [[gnu::noinline]] void reduce(mp_ptr out, mp_ptr wide) const noexcept {
         for (size_t i = 0; i < N; ++i)
             wide[i] = mpn_addmul_1(wide + i, p.data(), N, wide[i] * minus_inverse);
         subtract_excess(out, mpn_add_n(out, wide + N, wide, N));
     }
 
-    [[gnu::noinline]] void multiply(mp_ptr out, mp_srcptr a, mp_srcptr b) const {
+    void multiply(mp_ptr out, mp_srcptr a, mp_srcptr b) const noexcept {
         Limbs<2 * N> wide;
         mpn_mul_n(wide.data(), a, b, N);
         reduce(out, wide.data());
     }
 
-    [[gnu::noinline]] void square(mp_ptr out, mp_srcptr a) const {
+    void square(mp_ptr out, mp_srcptr a) const noexcept {
         Limbs<2 * N> wide;
         mpn_sqr(wide.data(), a, N);
         reduce(out, wide.data());
     }
 
     // The plain inverse of 0 < a < p, with no factor of R.
-    [[gnu::noinline]] void invert(mp_ptr out, mp_srcptr a) const {
+    void invert(mp_ptr out, mp_srcptr a) const noexcept {
         // mpn_gcdext destroys its operands, may write one limb past them, and wants u >= v.
         Limbs<N + 2> u{}, v{}, gcd, cofactor{};
         u[N] = mpn_add_n(u.data(), a, p.data(), N);
@@ -89,7 +89,7 @@ struct Montgomery {
     }
 
 private:
-    void subtract_excess(mp_ptr value, mp_limb_t carry) const {
+    void subtract_excess(mp_ptr value, mp_limb_t carry) const noexcept {
         if (carry || mpn_cmp(value, p.data(), N) >= 0)
             mpn_sub_n(value, value, p.data(), N);
     }

@@ -6,7 +6,7 @@ namespace crypto::gmp {
 namespace {
 
 template <size_t Bits, size_t... Larger>
-Engines plain_of_size(const Curve &curve) {
+[[gnu::cold]] Engines plain_of_size(const Curve &curve) {
     if (fits<UpToBits<Bits>>(curve))
         return {PlainGroup<UpToBits<Bits>>::engine(curve), nullptr, nullptr};
     if constexpr (sizeof...(Larger) > 0)
@@ -15,9 +15,8 @@ Engines plain_of_size(const Curve &curve) {
 }
 
 template <class C>
-Engines symmetric(const Curve &curve) {
-    const auto points = PlainGroup<C>::engine(curve);
-    return {points, points, std::make_shared<TatePairing<C>>()};
+[[gnu::cold]] Engines symmetric(const Curve &curve) {
+    return {PlainGroup<C>::engine(curve), nullptr, std::make_unique<TatePairing<C>>()};
 }
 
 } // namespace

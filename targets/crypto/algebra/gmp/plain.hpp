@@ -28,10 +28,10 @@ struct PlainGroup : Unsplit<Jacobian<Fp<C>>> {
         return cofactor == 1 || Windows<PlainGroup>(p).times(order).is_infinity();
     }
 
-    static std::shared_ptr<const PointEngine> engine(const Curve &curve) {
+    [[gnu::cold]] static std::unique_ptr<const PointEngine> engine(const Curve &curve) {
         order = Integer::from_hex(curve.order);
         cofactor = Integer::from_hex(curve.cofactor);
-        return std::make_shared<Points<PlainGroup>>(set_base_curve<C>(curve), curve);
+        return std::make_unique<Points<PlainGroup>>(set_base_curve<C>(curve), curve);
     }
 };
 

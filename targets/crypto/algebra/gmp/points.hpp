@@ -15,7 +15,7 @@ class Points final : public PointEngine {
     using Element = Jacobian<F>;
 
 public:
-    Points(const Element &generator, const Curve &curve)
+    [[gnu::cold]] Points(const Element &generator, const Curve &curve)
         : base(wrap(generator)), comb(generator, Integer::from_hex(curve.order).bits()),
           base_windows(generator) {}
 
@@ -82,7 +82,7 @@ private:
 
 // Sets the constants of Fp and of the curve over it, and gives the generator.
 template <class C>
-Jacobian<Fp<C>> set_base_curve(const Curve &curve) {
+[[gnu::cold]] Jacobian<Fp<C>> set_base_curve(const Curve &curve) {
     Fp<C>::set_prime(Integer::from_hex(curve.p));
     RootConstants<C>::set();
     Equation<Fp<C>>::set(constant<C>(curve.a), constant<C>(curve.b));

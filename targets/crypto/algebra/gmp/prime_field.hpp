@@ -17,7 +17,7 @@ struct Fp {
     inline static Integer prime;
     inline static Limbs<size> r1, r2, r3; // R, R^2 and R^3 modulo p
 
-    static void set_prime(const Integer &p) {
+    [[gnu::cold]] static void set_prime(const Integer &p) {
         prime = p;
         modulus.set(p.get());
         Integer power = 1;
@@ -37,28 +37,30 @@ struct Fp {
         return plain * Fp{r2};
     }
 
-    Limbs<size> plain() const { return (*this * Fp{{1}}).limbs; }
+    [[gnu::noinline]] Limbs<size> plain() const noexcept { return (*this * Fp{{1}}).limbs; }
     mp_ptr data() { return limbs.data(); }
     mp_srcptr data() const { return limbs.data(); }
 
-    bool is_zero() const { return mpn_zero_p(data(), size); }
+    [[gnu::noinline]] bool is_zero() const noexcept { return mpn_zero_p(data(), size); }
 
-    friend bool operator==(const Fp &a, const Fp &b) { return a.limbs == b.limbs; }
-    friend Fp operator-(const Fp &a) { return zero() - a; }
+    [[gnu::noinline]] friend bool operator==(const Fp &a, const Fp &b) noexcept {
+        return a.limbs == b.limbs;
+    }
+    [[gnu::noinline]] friend Fp operator-(const Fp &a) noexcept { return zero() - a; }
 
-    friend Fp operator+(const Fp &a, const Fp &b) {
+    [[gnu::noinline]] friend Fp operator+(const Fp &a, const Fp &b) noexcept {
         Fp out;
         modulus.add(out.data(), a.data(), b.data());
         return out;
     }
 
-    friend Fp operator-(const Fp &a, const Fp &b) {
+    [[gnu::noinline]] friend Fp operator-(const Fp &a, const Fp &b) noexcept {
         Fp out;
         modulus.subtract(out.data(), a.data(), b.data());
         return out;
     }
 
-    friend Fp operator*(const Fp &a, const Fp &b) {
+    [[gnu::noinline]] friend Fp operator*(const Fp &a, const Fp &b) noexcept {
         Fp out;
         modulus.multiply(out.data(), a.data(), b.data());
         return out;
@@ -73,13 +75,13 @@ struct WideFp {
     mp_ptr data() { return limbs.data(); }
     mp_srcptr data() const { return limbs.data(); }
 
-    friend WideFp operator+(const WideFp &a, const WideFp &b) {
+    [[gnu::noinline]] friend WideFp operator+(const WideFp &a, const WideFp &b) noexcept {
         WideFp out;
         Fp<C>::modulus.add_wide(out.data(), a.data(), b.data());
         return out;
     }
 
-    friend WideFp operator-(const WideFp &a, const WideFp &b) {
+    [[gnu::noinline]] friend WideFp operator-(const WideFp &a, const WideFp &b) noexcept {
         WideFp out;
         Fp<C>::modulus.subtract_wide(out.data(), a.data(), b.data());
         return out;
@@ -87,7 +89,7 @@ struct WideFp {
 };
 
 template <class C>
-WideFp<C> wide_product(const Fp<C> &a, const Fp<C> &b) {
+[[gnu::noinline]] WideFp<C> wide_product(const Fp<C> &a, const Fp<C> &b) noexcept {
     WideFp<C> out;
     mpn_mul_n(out.data(), a.data(), b.data(), Fp<C>::size);
     return out;
@@ -111,7 +113,7 @@ T tripled(const T &a) {
 }
 
 template <class C>
-Fp<C> square(const Fp<C> &a) {
+[[gnu::noinline]] Fp<C> square(const Fp<C> &a) noexcept {
     Fp<C> out;
     Fp<C>::modulus.square(out.data(), a.data());
     return out;
@@ -119,7 +121,7 @@ Fp<C> square(const Fp<C> &a) {
 
 // Zero gives zero, as RFC 9380's inv0 does.
 template <class C>
-Fp<C> inverse(const Fp<C> &a) {
+[[gnu::noinline]] Fp<C> inverse(const Fp<C> &a) noexcept {
     if (a.is_zero())
         return a;
     Fp<C> out;
@@ -129,14 +131,14 @@ Fp<C> inverse(const Fp<C> &a) {
 
 // R is a square, so the Montgomery form has the symbol of the value itself.
 template <class C>
-bool is_square(const Fp<C> &a) {
+[[gnu::noinline]] bool is_square(const Fp<C> &a) noexcept {
     mpz_t view;
     return mpz_jacobi(mpz_roinit_n(view, a.data(), Fp<C>::size), Fp<C>::prime.get()) >= 0;
 }
 
 // Inverts non-zero values with one inversion (Montgomery's trick). Scratch holds `count` values.
 template <class F>
-void invert_all(F *values, F *scratch, size_t count) {
+[[gnu::noinline]] void invert_all(F *values, F *scratch, size_t count) {
     F product = F::one();
     for (size_t i = 0; i < count; ++i) {
         scratch[i] = product;
@@ -152,7 +154,7 @@ void invert_all(F *values, F *scratch, size_t count) {
 
 // Sliding windows of four bits, for an exponent >= 0 in any of the fields.
 template <class F>
-F power(const F &base, const Integer &exponent) {
+[[gnu::noinline]] F power(const F &base, const Integer &exponent) {
     std::array<F, 8> odd_powers;
     odd_powers[0] = base;
     const F squared = square(base);

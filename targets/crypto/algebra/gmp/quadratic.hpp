@@ -15,7 +15,7 @@ struct Quadratic {
 };
 
 template <class T>
-bool operator==(const Quadratic<T> &a, const Quadratic<T> &b) {
+[[gnu::noinline]] bool operator==(const Quadratic<T> &a, const Quadratic<T> &b) {
     return a.c0 == b.c0 && a.c1 == b.c1;
 }
 
@@ -51,7 +51,7 @@ constexpr bool has_spare_bits = C::field_bits + 2 <= Fp<C>::size *GMP_LIMB_BITS;
 
 // a + b, good only as a factor of a product.
 template <class C>
-Fp<C> factor_sum(const Fp<C> &a, const Fp<C> &b) {
+[[gnu::noinline]] Fp<C> factor_sum(const Fp<C> &a, const Fp<C> &b) noexcept {
     Fp<C> out;
     if constexpr (has_spare_bits<C>)
         mpn_add_n(out.data(), a.data(), b.data(), Fp<C>::size);
@@ -61,7 +61,7 @@ Fp<C> factor_sum(const Fp<C> &a, const Fp<C> &b) {
 }
 
 template <class C>
-[[gnu::noinline]] WideFp2<C> wide_product(const Fp2<C> &a, const Fp2<C> &b) {
+[[gnu::noinline]] WideFp2<C> wide_product(const Fp2<C> &a, const Fp2<C> &b) noexcept {
     WideFp2<C> out{wide_product(a.c0, b.c0),
                    wide_product(factor_sum(a.c0, a.c1), factor_sum(b.c0, b.c1))};
     const WideFp<C> imaginary = wide_product(a.c1, b.c1);

@@ -13,7 +13,7 @@ struct RootConstants {
     inline static Fp<C> root_of_unity; // of order 2^twos
     inline static Fp<C> half;
 
-    static void set() {
+    [[gnu::cold]] static void set() {
         const Integer even = Fp<C>::prime - 1;
         twos = mpz_scan1(even.get(), 0);
         const Integer odd = even >> twos;

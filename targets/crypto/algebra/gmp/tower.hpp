@@ -137,7 +137,7 @@ template <class C>
 struct Frobenius {
     inline static std::array<Fp2<C>, 6> factors;
 
-    static void set() {
+    [[gnu::cold]] static void set() {
         const Fp2<C> first = power(times_xi(Fp2<C>::one()), (Fp<C>::prime - 1) / 6);
         factors[0] = Fp2<C>::one();
         for (size_t i = 1; i < factors.size(); ++i)
