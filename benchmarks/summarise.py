@@ -62,7 +62,11 @@ def peak_bytes(work: Callable[[], object]) -> int:
 def main() -> None:
     for iterations in (1000, 1):
         tenth, whole = (make_campaign(count, iterations) for count in (100_000, 1_000_000))
-        works = [partial(summarise, tenth), partial(summarise, whole), partial(bare_groupby, whole)]
+        works: list[Callable[[], object]] = [
+            partial(summarise, tenth),
+            partial(summarise, whole),
+            partial(bare_groupby, whole),
+        ]
         small, large, peer = np.min([[seconds(w) for w in works] for _ in range(ROUNDS)], axis=0)
         print(
             f"a million samples, {iterations} a run: {large:.2f} s of CPU (target 10 s), "

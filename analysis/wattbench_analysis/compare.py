@@ -39,7 +39,8 @@ class Comparison:
     new: str
     fail_above: float | None
     rows: pd.DataFrame
-    """The row key, unit, old, new, ratio (new / old), ci_low, ci_high, verdict, flags, note."""
+    """host, benchmark, operation, parameters (as `a=1 b=2`), metric, meter, unit, old, new,
+    ratio (new / old), ci_low, ci_high, verdict, flags, note."""
     facts: pd.DataFrame
     """host, key, old, new: the facts that differ."""
 
@@ -76,7 +77,12 @@ def compare(old: Campaign, new: Campaign, fail_above: float | None = None) -> Co
         new=np.where(change.logarithmic, np.exp(rows["log_mean_new"]), rows["mean_new"]),
         flags=_flags(rows),
         note=rows["note_new"].mask(rows["status_new"] == "ok", ""),
+        parameters=[
+            " ".join(name + value for name, value in zip(new.parameters, row, strict=True) if value)
+            for row in rows[list(new.parameters)].to_numpy().tolist()
+        ],
     )
+    key = ["host", "benchmark", "operation", "parameters", "metric", "meter"]
     columns = ["unit", "old", "new", "ratio", "ci_low", "ci_high", "verdict", "flags", "note"]
     return Comparison(old.id, new.id, fail_above, rows[key + columns], _differences(old, new))
 
@@ -154,8 +160,14 @@ def _verdicts(
 def _comparable(old: Campaign, new: Campaign) -> tuple[Campaign, Campaign]:
     """Both with the same parameter columns and, if each has one host, the same name for it."""
     parameters = tuple(dict.fromkeys(new.parameters + old.parameters))
+    # As `NAME=`, a parameter cannot meet a working column.
+    safe = {name: f"{name}=" for name in parameters}
     old, new = (
-        replace(c, parameters=parameters, samples=with_parameters(c, parameters))
+        replace(
+            c,
+            parameters=tuple(safe.values()),
+            samples=with_parameters(c, parameters).rename(columns=safe),
+        )
         for c in (old, new)
     )
     hosts = [host for c in (old, new) for host in c.samples["host"].unique()]

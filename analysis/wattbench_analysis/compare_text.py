@@ -20,10 +20,8 @@ def describe(comparison: Comparison) -> str:
         facts = comparison.facts.replace({"old": {"": "(none)"}, "new": {"": "(none)"}})
         table = _table([["host", "fact", "old", "new"], *facts.to_numpy().tolist()])
         lines += ["What differed:", *table, ""]
-    columns = list(comparison.rows.columns)
-    parameters = columns[columns.index("operation") + 1 : columns.index("metric")]
     header = ["host", "cell", "metric", "old", "new", "new/old", "95 % interval", ""]
-    body = [_row(row, parameters) for row in comparison.rows.to_dict("records")]
+    body = [_row(row) for row in comparison.rows.to_dict("records")]
     lines += _table([header, *body], right=range(3, 6))
     lines += ["", "Figures are geometric means of the runs; each interval is of their ratio."]
     return "\n".join([*lines, *_conclusions(comparison)])
@@ -52,13 +50,12 @@ def _conclusions(comparison: Comparison) -> Iterator[str]:
         yield "Failed." if comparison.failed else f"Passed: no regression above {limit} was shown."
 
 
-def _row(row: dict[Any, Any], parameters: list[str]) -> list[str]:
-    names = filter(None, dict.fromkeys([row["benchmark"], row["operation"]]))
-    settings = [f"{name}={row[name]}" for name in parameters if row[name]]
+def _row(row: dict[Any, Any]) -> list[str]:
+    names = dict.fromkeys([row["benchmark"], row["operation"], row["parameters"]])
     flags = f"[{row['flags']}]" if row["flags"] else ""
     return [
         row["host"],
-        " ".join([*names, *settings]),
+        " ".join(filter(None, names)),
         f"{row['metric']} ({row['meter']})" if row["meter"] else row["metric"],
         _quantity(row["old"], row["unit"]),
         _quantity(row["new"], row["unit"]),

@@ -35,7 +35,7 @@ def has_flag(flags: "pd.Series[str]", flag: str) -> NDArray[np.bool_]:
 
 def summarise(campaign: Campaign) -> pd.DataFrame:
     """The exported rows, in the spec's order."""
-    samples, rows = _sort_out(campaign)
+    samples, keys, rows = _sort_out(campaign)
     runs = _runs(samples)
     figures = runs.groupby("row")["value"].agg(["count", "min", "max", "median", "mean", "std"])
     rows = rows.join(figures.rename(columns={"count": "n", "std": "sd"}))
@@ -43,22 +43,27 @@ def summarise(campaign: Campaign) -> pd.DataFrame:
     rows["sd_within"] = _spread_within(runs)
     rows["ci_low"], rows["ci_high"] = mean_interval(rows["mean"], rows["sd"], rows["n"])
     rows["value"] = _value(rows, campaign)
-    return rows[[*key_columns(campaign), "unit", *STATISTICS, *LABELS]].reset_index(drop=True)
+    return keys.join(rows[["unit", *STATISTICS, *LABELS]]).reset_index(drop=True)
 
 
 def run_values(campaign: Campaign) -> pd.DataFrame:
     """The key columns, unit, run and value of each run that `summarise` counts."""
-    samples, rows = _sort_out(campaign)
-    runs = _runs(samples).join(rows, on="row")
-    return runs[[*key_columns(campaign), "unit", "run", "value"]]
+    samples, keys, rows = _sort_out(campaign)
+    runs = _runs(samples).join(rows["unit"], on="row")
+    return keys.loc[runs["row"]].reset_index(drop=True).join(runs[["unit", "run", "value"]])
 
 
-def _sort_out(campaign: Campaign) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The samples that count, with their `row`; and each row's key and labels."""
+def _sort_out(campaign: Campaign) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
+    """The samples that count, with their `row`; each row's key; and each row's labels.
+
+    Only the keys hold the parameters, so that no name of a user's meets a working column.
+    """
     key = key_columns(campaign)
     samples = campaign.samples.reset_index(drop=True)
-    samples = samples.assign(row=row_numbers(samples, key), value=samples["value"].astype(float))
-    rows = samples.drop_duplicates("row").set_index("row")[key].astype(str)
+    numbers = row_numbers(samples, key)
+    keys = samples.loc[~pd.Series(numbers).duplicated(), key].astype(str).reset_index(drop=True)
+    samples = samples.drop(columns=key).assign(row=numbers, value=samples["value"].astype(float))
+    rows = keys[["metric"]].copy()
     superseded = has_flag(samples["flags"], SUPERSEDED)
     current = samples[~superseded]
 
@@ -66,19 +71,19 @@ def _sort_out(campaign: Campaign) -> tuple[pd.DataFrame, pd.DataFrame]:
     rows["unit"] = units.astype(str).reindex(rows.index, fill_value="")
     rows["source"] = _words(current, "source").reindex(rows.index, fill_value="")
     rows["flags"] = _words(current, "flags").reindex(rows.index, fill_value="")
-    rows["status"], rows["note"] = _verdicts(current, rows, key[:-2])
+    rows["status"], rows["note"] = _verdicts(current, rows, row_numbers(keys, key[:-2]))
     rows["note"] = _with_repeats(rows, samples[superseded])
 
     sound = (rows["status"] == "ok").to_numpy()[current["row"].to_numpy()]
-    return current[sound & _has_figure(current)], rows
+    return current[sound & _has_figure(current)], keys, rows
 
 
 def _has_figure(samples: pd.DataFrame) -> "pd.Series[bool]":
-    return (samples["status"] == "ok") & np.isfinite(samples["value"])
+    return (samples["status"] == "ok") & (samples["value"].abs() < np.inf)
 
 
 def _verdicts(
-    samples: pd.DataFrame, rows: pd.DataFrame, operation: list[str]
+    samples: pd.DataFrame, rows: pd.DataFrame, operations: NDArray[np.int64]
 ) -> tuple["pd.Series[str]", "pd.Series[str]"]:
     """Each row's status and note."""
     status = pd.Series("skipped", index=rows.index, dtype=str)
@@ -91,7 +96,6 @@ def _verdicts(
 
     # A timed run that failed casts doubt on all else that was measured of the operation.
     timing_failed = (rows["metric"] == "time") & status.isin(FAULTS)
-    operations = row_numbers(rows, operation)
     doubted = timing_failed.groupby(operations).transform("any") & (status == "ok")
     status, note = (
         column.mask(doubted, column.where(timing_failed).groupby(operations).transform("first"))

@@ -48,6 +48,8 @@ SAME = {
     "quoted decimal commas": "t/s,P/W\n"
     + rows('"{t}";"{w}.0"').replace(".", ",").replace(";", ","),
     "thousands": "time_s\tpower_mW\n" + rows("{t}\t{w},000.0"),
+    "thousands in points": "time_s;power_uW\n" + rows("{ms}e-3;{w}.000.000"),
+    "thousands in spaces": "time_s;power_mW\n" + rows("{t};{w}\u202f000"),
     "aligned": "Time (s)   Power (W)\n" + rows("  {t:<8} {w}"),
     "units row": "Time,Power\ns,W\n" + rows("{t},{w}"),
     "units in cells": "Time,Voltage,Current\n0s,5 V,400 mA\n.5s,5V,0.8A\n1s,5V,800mA\n1.5s,5V,1.2A",
@@ -114,6 +116,7 @@ def test_dates_become_unix_time(read, form):
         ("Timestamp(ms),Current(uA)\n" + rows("{ms},{ma}000"), "--supply", {"supply_volts": 5}),
         ("t,W\n" + rows("1/2/2026 1:00:0{t},{w}"), "--date-order", {"date_order": "day-first"}),
         ("t_ms;P_mW\n" + rows("{ms};{w},000"), "--decimal", {"decimal": "point"}),
+        ("t_ms;P_mW\n" + rows("{ms};{w}.000"), "--decimal", {"decimal": "comma"}),
         (PLAIN.encode("utf-16"), "--encoding utf-16", {"encoding": "utf-16"}),
         ("t_s,energy_J\n0,7\n.5,8.5\n1,10.5\n1.5,13", "--counter", {"counter": "2"}),
         ("t_s,energy_J\n0,7\n.5,1.5\n1,2\n1.5,2.5", "--energy", {"energy": "2"}),
@@ -215,3 +218,23 @@ def test_the_command_prints_json_and_warns_apart(tmp_path):
     result = CliRunner().invoke(app, [str(tmp_path / "log.csv"), "--json"])
     assert json.loads(result.stdout).items() >= {"mean_power_w": 4, "energy_j": 6}.items()
     assert "line 6" in result.stderr
+
+
+@pytest.mark.parametrize("separator", [",", ";", "\t", " "])
+def test_the_quick_way_through_a_long_log_agrees_with_the_careful(read, monkeypatch, separator):
+    lines = [f"{n}.5|{n % 7}.25|x" for n in range(400)]
+    odd = {
+        50: "",
+        120: "120.5|1",
+        190: "#190|9|x",
+        260: "260.5|n/a|x",
+        330: "|331.5|9",
+        399: "Sum|9|x",
+    }
+    content = "t_s|W|note\n" + "\n".join(odd.get(n, line) for n, line in enumerate(lines))
+    content = content.replace("|", separator).replace(".", "," if separator == ";" else ".")
+    careful = read(content)
+    monkeypatch.setattr(text, "_BLOCK", 300)
+    quick = read(content)
+    assert (quick.figures(), quick.warnings) == (careful.figures(), careful.warnings)
+    assert quick.samples == 394

@@ -31,6 +31,9 @@ def import_log(
     host: Annotated[
         str | None, typer.Option(metavar="NAME", help="The campaign's host that it measured.")
     ] = None,
+    meter: Annotated[
+        str, typer.Option(metavar="NAME", help="What to call the meter in the campaign.")
+    ] = "log",
     boundary: Annotated[Boundary | None, typer.Option(help="What the power is of.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")] = False,
     time: Annotated[str | None, _column("The times.")] = None,
@@ -68,7 +71,7 @@ def import_log(
         encoding=encoding,
     )
     found = read_log(log, options)
-    found = replace(found, boundary=boundary or found.boundary)
+    found = replace(found, name=meter, boundary=boundary or found.boundary)
     for warning in found.warnings:
         typer.echo(f"warning: {warning}", err=True)
     start = datetime.fromtimestamp(found.readings.times[0], UTC) if found.absolute else None

@@ -7,32 +7,68 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
+from pyarrow import csv
 
 from wattbench.meters.logs.layout import DATE_THEN_TIME, PADDING, SPACES, Layout
 
 _NO_ROW = r"(?i)^[\s,;|\"]*(#|```|(total|sum|mean|average)\b|$)"
 """Blank lines, bare separators, comments and totals."""
+_FOOTER = 2000
+"""The characters at a block's end that are searched for totals."""
 _MARK = "\x1f"
 
 
 def read_cells(
-    blocks: Iterable[pa.Array], layout: Layout, columns: Iterable[int]
+    blocks: Iterable[str], layout: Layout, columns: Iterable[int]
 ) -> tuple[NDArray[np.int64], dict[int, pa.ChunkedArray]]:
     """Each row's line number, and the columns' text: null in a row of the wrong width."""
-    chunks: dict[int, list[pa.Array]] = {column: [] for column in columns}
-    numbers, first = [], 1
+    wanted = sorted(set(columns))
+    numbers, parts, first = [], [], 1
     for block in blocks:
-        lines = np.arange(first, first := first + len(block))
-        wanted = ~pc.match_substring_regex(block, _NO_ROW).to_numpy(zero_copy_only=False)
-        wanted &= lines > layout.skip
-        numbers.append(lines[wanted])
-        rows, whole = _split(block if wanted.all() else block.filter(wanted), layout)
-        starts, ends = rows.offsets.to_numpy()[:-1], rows.offsets.to_numpy()[1:]
-        for column, chunk in chunks.items():
-            places = pa.array(starts + column, mask=~whole | (starts + column >= ends))
-            chunk.append(pc.utf8_trim(rows.values.take(places), PADDING))
-    cells = {column: pa.chunked_array(chunk, pa.string()) for column, chunk in chunks.items()}
-    return np.concatenate(numbers), cells
+        lines = np.arange(first, first := first + block.count("\n") + 1)
+        part = _regular(block, layout, wanted) if lines[0] > layout.skip else None
+        if part is None or len(part[0]) != len(lines):
+            lines, part = _irregular(block, lines, layout, wanted)
+        if any(mark in block for mark in PADDING if mark != layout.separator):
+            part = [pc.utf8_trim(cells, PADDING) for cells in part]
+        numbers.append(lines)
+        parts.append(part)
+    chunked = map(pa.chunked_array, zip(*parts, strict=True))
+    return np.concatenate(numbers), dict(zip(wanted, chunked, strict=True))
+
+
+def _regular(block: str, layout: Layout, wanted: list[int]) -> list[pa.Array] | None:
+    """The quick way, for a block of nothing but whole rows."""
+    if "#" in block or any(re.match(_NO_ROW, line) for line in block[-_FOOTER:].split("\n")):
+        return None
+    names = [str(column) for column in range(len(layout.names))]
+    data = block.encode()
+    try:
+        table = csv.read_csv(
+            pa.BufferReader(data),
+            csv.ReadOptions(column_names=names, use_threads=False, block_size=len(data) + 1),
+            csv.ParseOptions(delimiter=layout.separator),
+            csv.ConvertOptions(
+                column_types=dict.fromkeys(names, pa.string()),
+                include_columns=[names[column] for column in wanted],
+                check_utf8=False,
+            ),
+        )
+    except pa.ArrowInvalid:
+        return None
+    return [column.combine_chunks() for column in table.columns]
+
+
+def _irregular(
+    block: str, numbers: NDArray[np.int64], layout: Layout, wanted: list[int]
+) -> tuple[NDArray[np.int64], list[pa.Array]]:
+    lines = pc.split_pattern(pa.array([block]), "\n").flatten()
+    is_row = ~pc.match_substring_regex(lines, _NO_ROW).to_numpy(zero_copy_only=False)
+    is_row &= numbers > layout.skip
+    rows, whole = _split(lines.filter(is_row), layout)
+    starts, ends = rows.offsets.to_numpy()[:-1], rows.offsets.to_numpy()[1:]
+    places = (pa.array(starts + at, mask=~whole | (starts + at >= ends)) for at in wanted)
+    return numbers[is_row], [rows.values.take(each) for each in places]
 
 
 def _split(lines: pa.Array, layout: Layout) -> tuple[pa.ListArray, NDArray[np.bool_]]:
@@ -58,4 +94,4 @@ def _split(lines: pa.Array, layout: Layout) -> tuple[pa.ListArray, NDArray[np.bo
 
 
 def _widths(rows: pa.ListArray) -> NDArray[np.int32]:
-    return np.diff(rows.offsets.to_numpy())
+    return np.asarray(np.diff(rows.offsets.to_numpy()))

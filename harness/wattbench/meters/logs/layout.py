@@ -11,7 +11,7 @@ from wattbench.meters.logs.numbers import NUMBER
 from wattbench.meters.logs.times import CLOCK, DATE, MINUTES_AND_SECONDS, STAMP
 
 SPACES = " "
-PADDING = " \t\"'=\u00a0"
+PADDING = " \t\"'="
 """Around a cell. Some loggers write ="00:01" so that Excel leaves it alone."""
 DATE_THEN_TIME = rf"({DATE}) +([0-9]{{1,2}}:)"
 

@@ -14,7 +14,7 @@ from wattbench_analysis.energy.readings import Floats
 
 NUMBER = r"[+-]?(?:[0-9][0-9.,]*|[.,][0-9]+)(?:[eE][+-]?[0-9]+)?"
 WITH_UNIT = rf"^(?P<number>{NUMBER}) ?(?P<unit>[a-zA-Zµμ]*)$"
-_EITHER = re.compile(r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}")
+_GROUPED = re.compile(r"[+-]?[1-9][0-9]{0,2}((\.[0-9]{3})+|(,[0-9]{3})+)")
 _MARKS = {"point": (".", ","), "comma": (",", ".")}
 
 
@@ -23,22 +23,28 @@ def marks_shown(cells: Iterable[str]) -> set[DecimalMark]:
     shown: set[DecimalMark] = set()
     for number in _numbers(cells):
         marks = re.findall("[.,]", number)
-        if marks and not _EITHER.fullmatch(number) and marks.count(marks[-1]) == 1:
+        if _GROUPED.fullmatch(number):
+            if len(marks) > 1:
+                shown.add("point" if marks[-1] == "," else "comma")
+        elif marks and marks.count(marks[-1]) == 1:
             shown.add("comma" if marks[-1] == "," else "point")
     return shown
 
 
-def decimal_mark(cells: list[str], elsewhere: set[DecimalMark]) -> DecimalMark:
-    """A column's mark, from its own cells or else from the other columns'."""
+def decimal_mark(cells: list[str], elsewhere: set[DecimalMark], small_unit: bool) -> DecimalMark:
+    """A column's mark, from its own cells or else from the other columns'.
+
+    With no proof either way 2.500 W has a decimal point, but 2.500 mW may well be 2500.
+    """
     own = marks_shown(cells)
     if len(own) == 1:
         return own.pop()
     marked = [number for number in _numbers(cells) if re.search("[.,]", number)]
     commas = [number for number in marked if "," in number]
-    if not commas and "comma" not in elsewhere:
+    if not own and commas == marked and elsewhere == {"comma"}:
+        return "comma"
+    if not marked or not (commas or "comma" in elsewhere or (small_unit and not elsewhere)):
         return "point"
-    if not own and (not marked or (commas == marked and elsewhere == {"comma"})):
-        return "comma" if elsewhere == {"comma"} else "point"
     raise InputError(
         f"the mark in {(commas or marked)[0]} may be a decimal mark or group the thousands; "
         "give --decimal comma or --decimal point"
@@ -52,14 +58,22 @@ def _numbers(cells: Iterable[str]) -> list[str]:
 def parse_numbers(cells: pa.Array, mark: DecimalMark) -> Floats:
     """NaN where a cell is not a number."""
     decimal, group = _MARKS[mark]
-    if mark == "point":
-        with suppress(pa.ArrowInvalid):
-            return as_floats(cells)
+    with suppress(pa.ArrowInvalid):
+        return as_floats(cells if mark == "point" else _marks_swapped(cells))
     point, apart = re.escape(decimal), re.escape(group)
     whole = rf"(?:[0-9]+|[1-9][0-9]{{0,2}}(?:{apart}[0-9]{{3}})+)"
     number = rf"^[+-]?(?:{whole}(?:{point}[0-9]*)?|{point}[0-9]+)(?:[eE][+-]?[0-9]+)?$"
     cells = pc.if_else(pc.match_substring_regex(cells, number), cells, None)
     return as_floats(pc.replace_substring(pc.replace_substring(cells, group, ""), decimal, "."))
+
+
+def _marks_swapped(cells: pa.Array) -> pa.Array:
+    """On the array's bytes, which is ten times quicker than replacing in each cell."""
+    valid, offsets, text = cells.buffers()
+    swapped = pa.py_buffer(text.to_pybytes().translate(bytes.maketrans(b",.", b".,")))
+    return pa.Array.from_buffers(
+        cells.type, len(cells), [valid, offsets, swapped], -1, cells.offset
+    )
 
 
 def parse_quantities(cells: pa.Array, mark: DecimalMark, units: Mapping[str, float]) -> Floats:

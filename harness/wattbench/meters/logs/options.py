@@ -34,7 +34,7 @@ class LogOptions:
             number = getattr(self, name)
             if number is not None and not 0 < number < math.inf:
                 raise InputError(f"{_flag(name)} takes a number above 0, not {number:g}")
-        rivals = [("time", "interval"), ("voltage", "supply_volts")]
+        rivals: list[tuple[str, ...]] = [("time", "interval"), ("voltage", "supply_volts")]
         for last in ("voltage", "current", "supply_volts"):
             rivals.append(("power", "energy", "counter", last))
         for names in rivals:

@@ -45,6 +45,11 @@ class Rows:
             self.warnings.append(f"{rows} {self.lines[which.argmax()]}) {what}")
 
 
+def every(interval: float, count: int) -> Floats:
+    """Times for rows that have none."""
+    return np.arange(count, dtype=np.float64) * interval
+
+
 def to_log(rows: Rows, max_gap: float | None) -> Log:
     after_lost_row = _drop_bad_rows(rows)
     samples = len(rows.values)
@@ -52,31 +57,40 @@ def to_log(rows: Rows, max_gap: float | None) -> Log:
         readings = Readings(Kind.POINT, np.full(samples, np.nan), rows.values)
         return Log(rows.format, samples, readings, False, tuple(rows.warnings), rows.boundary)
 
-    steps = np.diff(rows.times)
-    if (steps <= 0).all():
+    times, steps = rows.times, _steps(rows.times)
+    if steps.max() <= 0:
         if not steps.any():
             raise InputError("no time passes between the rows; name another column with --time")
         rows.keep(slice(None, None, -1))
-        after_lost_row, steps = np.roll(after_lost_row[::-1], 1), -steps[::-1]
+        times, steps = times[::-1], _steps(times[::-1])
+        after_lost_row = np.roll(after_lost_row[::-1], 1)
     longest = max_gap or max(_STEPS_IN_A_GAP * usual_step(steps), _SHORTEST_GAP)
-    times = _forwards(rows, longest)
-    gaps = np.diff(times, prepend=times[0]) > longest
+    if (steps[1:] <= 0).any():
+        times = _forwards(rows, times, longest)
+        steps = _steps(times)
+    # A counter knows what was drawn during a gap.
+    gaps = steps > (np.inf if rows.holds == "counter" else longest)
     if rows.holds == "watts":
-        readings = _points(rows, times, gaps)
+        readings, usable = _points(rows, times, gaps), steps.any(where=~gaps)
     else:
-        # A counter knows what was drawn during a gap.
-        gaps &= rows.holds == "joules"
         readings = _means(rows, times, gaps | (after_lost_row & (rows.holds == "joules")))
+        usable = np.isfinite(readings.values).any()
+    if not usable:
+        raise InputError("no two rows are close enough to integrate; check --time and --max-gap")
     rows.warn(
         gaps,
-        f"came after a gap of over {longest:.3g} s; the "
-        f"{np.diff(times, prepend=times[0]).sum(where=gaps):.6g} s of gaps count towards neither "
-        "duration nor energy. If the power was steady meanwhile, raise --max-gap",
+        f"came after a gap of over {longest:.3g} s; the {steps[gaps].sum():.6g} s of gaps count "
+        "towards neither duration nor energy. If the power was steady meanwhile, raise --max-gap",
     )
-    if not np.diff(readings.times).any(where=~np.isnan(readings.step_joules())):
-        raise InputError("no two rows are close enough to integrate; check --time and --max-gap")
     readings = _drawn(readings, rows.warnings)
     return Log(rows.format, samples, readings, rows.absolute, tuple(rows.warnings), rows.boundary)
+
+
+def _steps(times: Floats) -> Floats:
+    """The seconds since the row before; 0 for the first."""
+    steps = np.zeros(len(times))
+    np.subtract(times[1:], times[:-1], out=steps[1:])
+    return steps
 
 
 def _drop_bad_rows(rows: Rows) -> Mask:
@@ -102,11 +116,10 @@ def _drop_bad_rows(rows: Rows) -> Mask:
     return np.concatenate(([False], bad[:-1]))[~bad]
 
 
-def _forwards(rows: Rows, longest: float) -> Floats:
+def _forwards(rows: Rows, logged: Floats, longest: float) -> Floats:
     """Times that never decrease."""
-    assert rows.times is not None
-    times = np.maximum.accumulate(rows.times)
-    back = times - rows.times
+    times = np.maximum.accumulate(logged)
+    back = times - logged
     if (back > longest).any():
         at = int((back > longest).argmax())
         raise InputError(
@@ -130,6 +143,8 @@ def _forwards(rows: Rows, longest: float) -> Floats:
 
 def _points(rows: Rows, times: Floats, gaps: Mask) -> Readings:
     at = np.flatnonzero(gaps)
+    if not len(at):
+        return Readings(Kind.POINT, times, rows.values)
     middles = (times[at - 1] + times[at]) / 2
     return Readings(Kind.POINT, np.insert(times, at, middles), np.insert(rows.values, at, np.nan))
 
@@ -151,6 +166,8 @@ def _means(rows: Rows, times: Floats, broken: Mask) -> Readings:
 def _drawn(readings: Readings, warnings: list[str]) -> Readings:
     """With the sign that makes the power drawn positive."""
     watts = readings.values
+    if not (watts < 0).any():
+        return readings
     drawn, fed = watts.sum(where=watts > 0), -watts.sum(where=watts < 0)
     if fed > 20 * drawn:
         warnings.append(

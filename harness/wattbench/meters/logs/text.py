@@ -1,17 +1,18 @@
 """A log's lines, in blocks, so that a long one is never handled a line at a time."""
 
+import re
+import unicodedata
 from collections.abc import Iterator
 from functools import partial
+from itertools import chain
 from typing import TextIO
-
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from wattbench.errors import InputError
 
-_BLOCK = 1 << 21
+_BLOCK = 1 << 20
 _HEAD_LINES = 400
 _LONGEST_LINE = 1 << 16
+_THOUSANDS_SPACE = re.compile(r"[\u00a0\u202f](?<=\d.)(?=\d{3}(?!\d))")
 
 
 class LogText:
@@ -30,17 +31,18 @@ class LogText:
         if max(map(len, self.head)) > _LONGEST_LINE:
             raise InputError(f"a line is over {_LONGEST_LINE} characters long: this is not a log")
 
-    def blocks(self) -> Iterator[pa.Array]:
-        """Every line, as arrays of strings. The file can be gone through once."""
-        block = self._first
-        while block:
-            yield pc.split_pattern(pa.array([block.removesuffix("\n")]), "\n").flatten()
-            block = next(self._blocks, "")
+    def blocks(self) -> Iterator[str]:
+        """Whole lines, without the last line end. The file can be gone through once."""
+        for block in chain([self._first], self._blocks):
+            yield block.removesuffix("\n")
 
     def lines(self) -> Iterator[str]:
         for block in self.blocks():
-            yield from block.to_pylist()
+            yield from block.split("\n")
 
 
 def _read_block(file: TextIO) -> str:
-    return file.read(_BLOCK) + file.readline(_BLOCK)
+    block = file.read(_BLOCK) + file.readline(_BLOCK)
+    if block.isascii():
+        return block
+    return unicodedata.normalize("NFKC", _THOUSANDS_SPACE.sub("", block))

@@ -7,7 +7,7 @@ import numpy as np
 from wattbench.meters.driver import Boundary
 from wattbench.meters.logs.log import Log
 from wattbench.meters.logs.options import LogOptions
-from wattbench.meters.logs.series import Rows, to_log
+from wattbench.meters.logs.series import Rows, every, to_log
 
 
 def untimed_log(
@@ -15,7 +15,7 @@ def untimed_log(
 ) -> Log:
     """`readings` are line numbers and watts."""
     lines, watts = np.array(readings, dtype=float).reshape(-1, 2).T
-    times = np.arange(len(watts)) * options.interval if options.interval else None
+    times = every(options.interval, len(watts)) if options.interval else None
     rows = Rows(name, lines.astype(int), times, watts, boundary=boundary)
     if times is None and len(watts) > 1:
         rows.warnings.append(

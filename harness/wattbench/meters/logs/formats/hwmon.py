@@ -34,7 +34,7 @@ def read(text: LogText, options: LogOptions) -> Log:
         readings = [(line, decode(0, value).value) for line, value in files["power", channel]]
     elif ("in", "0") in files or ("in", channel) not in files:
         raise InputError(
-            f"there is no power{channel}_input, and which inN_input is the bus depends on the chip; "
+            f"there is no power{channel}_input, and which inN_input is the bus varies by chip; "
             f"keep only the bus voltage, named in{channel}_input, and curr{channel}_input"
         )
     else:

@@ -17,6 +17,7 @@ NAME = "KM003C replies"
 TAKES = ()
 
 _LINE = re.compile(r'[\s"]*(\d+(?:[.,]\d+)?)[\s",;]+([4c]1(?:[0-9a-f]{2}){27,})[\s",;]*$', re.I)
+_REPLY = re.compile(r"[0-9a-fA-F]{40}")
 _HEADER = struct.Struct("<4xI")
 _QUEUE_ATTRIBUTE = 2
 _QUEUED = struct.Struct("<H2xii8x")
@@ -37,7 +38,7 @@ def read(text: LogText, options: LogOptions) -> Log:
                 queued += [(number, time, watts, tick) for tick, watts in samples]
             else:
                 polled.append((number, time, _watts(reply)))
-        elif line[:1].isdigit():
+        elif line[:1].isdigit() or _REPLY.search(line):
             polled.append((number, math.nan, math.nan))
     lines, times, watts, *ticks = np.array(queued or polled).T
     if ticks:

@@ -19,9 +19,10 @@ from wattbench_analysis.energy.readings import Floats
 NAME = "SmartPower 3"
 TAKES = ("channel", "date_order")
 
-_FIELDS = re.compile(r"\b\d{10},\d{5},\d{4},\d{5},\d,[\w,]*")
+_FIELDS = re.compile(r"\b\d{10},\d{5},\d{4},\d{5},\d(?:,\w+){0,12}")
+_DAMAGED = re.compile(r"\d{4}\D+\d{5}")
 _WRAPPING = re.compile(r"(?<![\w'])b'|['\"]")
-_SEPARATOR = re.compile(r"[;\t] *|, +")
+_SEPARATOR = re.compile(r" *[;\t,] *")
 _STAMP = re.compile(STAMP)
 _SWITCH = 3
 """How many fields after an output's millivolts its on/off flag comes."""
@@ -38,11 +39,14 @@ def read(text: LogText, options: LogOptions) -> Log:
     found, stamps, switched_on = [], [], set()
     for number, line in enumerate(text.lines(), 1):
         if match := _FIELDS.search(_bare(line)):
-            found.append((number, fields := match[0].rstrip(",")))
+            found.append((number, fields := match[0]))
             stamps.append(stamp[0] if (stamp := _STAMP.search(line)) else None)
             if not math.isnan(_decode(fields, "input")[0]):
                 flags = fields.split(",")
                 switched_on |= {each for each in "01" if flags[CHANNELS[each] + _SWITCH] == "1"}
+        elif _DAMAGED.search(line):
+            found.append((number, ""))
+            stamps.append(None)
     if len(switched_on) > 1 and not options.channel:
         raise InputError("both outputs were on; give --channel 0, --channel 1 or --channel input")
     channel = options.channel or min(switched_on, default="input")
@@ -64,8 +68,9 @@ def _date_by_arrival(rows: Rows, delays: Floats) -> None:
     soonest = np.nanmin(delays)
     rows.times, rows.absolute = rows.times + soonest, True
     stale = np.arange(len(delays)) < np.argmax(delays < soonest + _BACKLOG_SECONDS)
+    stale &= ~np.isnan(delays)
     # Clocks that drift apart over days look the same, but for the jump.
-    if stale.any() and np.nanmin(delays[stale], initial=np.inf) > soonest + 2 * _BACKLOG_SECONDS:
+    if stale.any() and delays[stale].min() > soonest + 2 * _BACKLOG_SECONDS:
         rows.warn(stale, "had waited in the port from before the log began, so left out")
         rows.keep(~stale)
 

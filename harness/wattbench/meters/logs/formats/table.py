@@ -18,7 +18,7 @@ from wattbench.meters.logs.log import Log
 from wattbench.meters.logs.names import UNITS
 from wattbench.meters.logs.numbers import decimal_mark, marks_shown, parse_numbers, parse_quantities
 from wattbench.meters.logs.options import LogOptions
-from wattbench.meters.logs.series import Rows, to_log
+from wattbench.meters.logs.series import Rows, every, to_log
 from wattbench.meters.logs.text import LogText
 from wattbench_analysis.energy.readings import Floats
 
@@ -57,7 +57,7 @@ def read_rows(text: LogText, layout: Layout, options: LogOptions, name: str) -> 
     marks = marks_shown(chain.from_iterable(layout.rows))
 
     def numbers(column: Column) -> Floats:
-        mark = options.decimal or decimal_mark(layout.cells(column.place), marks)
+        mark = options.decimal or decimal_mark(layout.cells(column.place), marks, column.scale < 1)
         chunks = cells[column.place].chunks
         if unit_in_cells(layout, column.place):
             return np.concatenate(
@@ -70,7 +70,8 @@ def read_rows(text: LogText, layout: Layout, options: LogOptions, name: str) -> 
         seconds = dated(seconds, dates[0]) if dates else seconds
         when = " with ".join(layout.label(place) for place in clocks[0].places)
     else:
-        seconds, when = np.arange(len(lines)) * (options.interval or 0.0), "--interval"
+        assert options.interval
+        seconds, when = every(options.interval, len(lines)), "--interval"
     read = {role: numbers(column) for role, column in factors.items()}
     volts = read.pop("voltage", np.array(options.supply_volts or 1.0))
     ((role, values),) = read.items()

@@ -20,5 +20,5 @@ def recognises(head: list[str]) -> bool:
 
 
 def read(text: LogText, options: LogOptions) -> Log:
-    columns = table.with_defaults(options, time="timestamp:ms", power="power:W")
+    columns = table.with_defaults(options, time="timestamp", power="power:W")
     return to_log(table.read_rows(text, find_layout(text.head), columns, NAME), options.max_gap)
