@@ -34,9 +34,12 @@ static void answer_hello(struct frame *hello) {
     int64_t id = take_number(hello), offset = take_number(hello), job = take_number(hello);
     bool same = id == spool.id;
     sent = same && offset <= safe ? offset : 0;
-    if (same ? offset > safe : job != spool.base) {
+    bool afresh = same ? offset > safe : job != spool.base;
+    if (afresh) {
         queue_clear(job);
         spool_restart(job);
+    }
+    if (afresh || sent == safe) {
         machine_name_holder_again();
         safe = spool_sync();
     }

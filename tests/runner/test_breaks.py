@@ -1,0 +1,148 @@
+"""Quiet periods, breaks and the link."""
+
+import os
+import signal
+import threading
+import time
+from dataclasses import replace
+
+import pytest
+
+from tests.support.runner import NEVER, alive, script, sh
+from tests.support.waiting import wait_until
+from wattbench.hosts.base import HostError, LinkLost
+from wattbench.hosts.ssh.host import SshHost
+from wattbench.runner.client import Cursor
+from wattbench.runner.jobs import Job
+from wattbench.runner.records import JobResult
+
+
+def jobs_of(pause):
+    return [record.job for record in pause.records if isinstance(record, JobResult)]
+
+
+def test_a_lone_job_and_one_that_could_outlast_the_deadline_begin_a_period(controller):
+    short, long = Job(0, (), timeout_s=1), Job(0, ("true",), timeout_s=500)
+    controller.send(short, short, replace(short, alone=True), short, long, short)
+    periods = [jobs_of(controller.wait()) for _ in range(3)]
+    assert periods == [[1, 2], [3], [4]]
+    assert jobs_of(controller.wait())[0] == 5
+
+
+def test_the_runner_waits_through_a_break_longer_than_the_link_timeout(make):
+    controller = make(timeout_s=2)
+    controller.send(sh("touch ran"))
+    time.sleep(2.5)
+    assert not (controller.folder / "ran").exists()
+    assert jobs_of(controller.wait()) == [1]
+
+
+def test_the_runner_goes_on_without_a_silent_controller_and_then_ends(make, lab):
+    server = lab.server("board", relay=True)
+    controller = make(host=SshHost("board", lab.config, 60), timeout_s=2)
+    controller.send(sh("touch ran"))
+    pid = controller.link.pid
+    server.relay.silence()
+    wait_until(lambda: not alive(pid))
+    assert (controller.folder / "ran").exists()
+    with pytest.raises(LinkLost):
+        controller.link.read_clock()
+
+
+def test_no_byte_crosses_the_link_in_a_quiet_period(make, lab):
+    server = lab.server("board", relay=True)
+    controller = make(host=SshHost("board", lab.config, 60), timeout_s=2)
+    controller.send(sh("touch began; until [ -e end ]; do sleep 0.05; done", alone=True))
+    waiter = threading.Thread(target=controller.wait)
+    waiter.start()
+    wait_until((controller.folder / "began").exists)
+    carried = server.relay.carried
+    time.sleep(2.5)
+    assert server.relay.carried == carried
+    (controller.folder / "end").touch()
+    waiter.join()
+    assert controller.results[0].problem == ""
+
+
+def test_a_frozen_runner_is_noticed_and_can_be_stopped(make):
+    controller = make(timeout_s=2)
+    controller.attach()
+    os.kill(controller.link.pid, signal.SIGSTOP)
+    with pytest.raises(LinkLost, match="2 s late"):
+        controller.wait()
+    controller.runner.stop()
+    assert not alive(controller.link.pid)
+
+
+def test_a_new_link_learns_of_the_quiet_period_and_spoils_only_a_window(make):
+    controller = make(timeout_s=2, disturbed_above="100%")
+    controller.send(sh("touch began; sleep 3", alone=True))
+    controller.close()
+    wait_until((controller.folder / "began").exists)
+    assert jobs_of(controller.attach()) == [1]
+    assert "had to reconnect" in controller.results[0].disturbances[0]
+
+
+def test_cancel_ends_a_wait_and_stop_ends_the_job_without_a_result(controller):
+    controller.send(sh("[ -e pid ] || { sleep 100 & echo $! >new; mv new pid; wait; }"))
+    cancel, pid = threading.Event(), controller.folder / "pid"
+    threading.Thread(target=lambda: (wait_until(pid.exists), cancel.set())).start()
+    assert controller.wait(cancel).records == []
+    controller.runner.stop()
+    assert not alive(pid.read_text().strip()) and not alive(controller.link.pid)
+    assert jobs_of(controller.attach()) == []
+    controller.run()
+    assert [result.problem for result in controller.results] == [""]
+    controller.runner.remove()
+    assert not controller.folder.exists()
+
+
+def test_a_backlog_comes_in_bounded_batches(make, plain):
+    controller = make((plain,))
+    controller.attach()
+    controller.link.append(Job(id, ()) for id in range(1, 10_001))
+    controller.link.close()
+    wait_until(lambda: not alive(controller.link.pid))
+    pauses = [controller.attach()]
+    while not pauses[-1].drained:
+        pauses.append(controller.wait())
+    assert max(len(pause.records) for pause in pauses) < 2000
+    assert [result.job for result in controller.results] == list(range(1, 10_001))
+
+
+def test_the_clock_reading_holds_the_true_offset(controller):
+    controller.attach()
+    clock = controller.link.read_clock()
+    assert abs(clock.host_ns - clock.controller_ns) <= clock.error_ns
+    assert clock.host_wall_ns / 1e9 == pytest.approx(time.time(), abs=30)
+
+
+@pytest.mark.parametrize("over_ssh", [False, True])
+def test_a_runner_that_cannot_start_says_why(make, lab, tmp_path, over_ssh):
+    host = SshHost(lab.server("board").alias, lab.config, 60) if over_ssh else None
+    (tmp_path / "runner").touch()
+    with pytest.raises(HostError, match=r"(?s)Permission denied.*noexec"):
+        make((str(tmp_path / "runner"),), host).attach()
+
+
+@pytest.mark.parametrize("lingers", [False, True])
+def test_where_logout_kills_it_gets_a_scope_or_a_warning(make, tmp_path, monkeypatch, lingers):
+    script(tmp_path / "bin/busctl", "echo b true")
+    script(tmp_path / "bin/loginctl", f"echo Linger={'yes' if lingers else 'no'}")
+    script(tmp_path / "bin/systemd-run", 'export SCOPE="$1 $2"; shift 3; exec "$@"')
+    monkeypatch.setenv("PATH", f"{tmp_path / 'bin'}:{os.environ['PATH']}")
+    monkeypatch.setenv("XDG_SESSION_ID", "7")
+    controller = make()
+    (result,) = controller.run(sh('printf %s "$SCOPE"', keep_output=True))
+    assert result.stdout == (b"--user --scope" if lingers else b"")
+    assert controller.link.survives_logout == lingers
+    assert ("enable-linger" in controller.notices) != lingers
+
+
+def test_the_newest_link_wins(controller):
+    controller.attach()
+    newer = controller.runner.attach(Cursor())
+    assert newer.wait(NEVER).ready
+    with pytest.raises(LinkLost):
+        controller.wait()
+    newer.close()
