@@ -65,7 +65,7 @@ def measure(
             "ssh": lab.server("board", env={"LD_PRELOAD": shim}).alias,
             "ssh_config": str(lab.config),
             "machine": uuid.uuid4().hex,
-            "noise": {"pin": False},
+            "noise": {"pin": "none"},
             "meter": [{"driver": driver, "emulate": True, **meter} for driver in METERS],
         }
         (folder / "lab.yaml").write_text(json.dumps({"hosts": {"board": host}}))

@@ -1,8 +1,9 @@
-"""Whole campaigns with energy, through the real command, runner and emulators."""
+"""Whole campaigns with energy, through the real runner and emulators."""
 
 import json
-import subprocess
+import os
 import sys
+import threading
 import tracemalloc
 from contextlib import closing, suppress
 
@@ -10,13 +11,24 @@ import numpy as np
 import pytest
 
 from benchmarks import energy_accuracy, sampling_memory
-from tests.support.cli import COMMAND, having, isolated, start, wait_until, wattbench, write_lab
+from tests.support.cli import having, isolated, start, wait_until, wattbench, write_lab
 from tests.support.meters import meter
-from wattbench.errors import WattbenchError
+from wattbench.campaign import imported
+from wattbench.campaign.conduct import conduct
+from wattbench.campaign.deploy import pack_sources
+from wattbench.campaign.plan import Options, Plan
+from wattbench.campaign.progress import HostProgress
+from wattbench.campaign.resume import restore
+from wattbench.campaign.start import create_campaign
+from wattbench.errors import InputError, WattbenchError
+from wattbench.meters import question
 from wattbench.meters.emulators.rig import Rig
+from wattbench.meters.logs import LogOptions, read_log
+from wattbench.spec.load import load_lab, load_spec
 from wattbench.store.database import Database
 from wattbench.store.energy_windows import Windows
 from wattbench.store.load import load_campaign
+from wattbench.store.standing import host_standings
 from wattbench_analysis.summary import summarise
 
 FAST = {"period": "40ms", "settle": "20ms"}
@@ -31,15 +43,41 @@ SPIN = [
 ]
 
 
-def prepare(folder, meters, benchmarks=None, **energy):
-    spec = {
-        "name": "trial",
-        "benchmarks": benchmarks or [{"name": "spin", "kind": "command", "command": SPIN}],
-        "measure": {"runs": 2},
-        "energy": {"windows": 2, "window": "0.9s", **energy},
-    }
-    (folder / "experiment.yaml").write_text(json.dumps(spec))
-    write_lab(folder, local=isolated(folder, local=True, **({"meter": meters} if meters else {})))
+@pytest.fixture(scope="module")
+def workdir(tmp_path_factory):
+    """Shared, so that the runner is built once."""
+    return str(tmp_path_factory.mktemp("work"))
+
+
+@pytest.fixture
+def prepare(workdir):
+    def write_files(meters, benchmarks=None, **energy):
+        spec = {
+            "name": "trial",
+            "benchmarks": benchmarks or [{"name": "spin", "kind": "command", "command": SPIN}],
+            "measure": {"runs": 2},
+            "energy": {"windows": 2, "window": "0.9s", **energy},
+        }
+        (tmp_path / "experiment.yaml").write_text(json.dumps(spec))
+        write_lab(tmp_path, local=isolated(tmp_path, local=True, workdir=workdir, meter=meters))
+
+    return write_files
+
+
+def run(folder, **options):
+    """`wattbench run` without the report, which takes longer than these windows."""
+    spec, lab = load_spec(str(folder / "experiment.yaml")), load_lab(folder / "lab.yaml")
+    plan = Plan(spec, lab, Options(**options))
+    (folder / "out").mkdir()
+    create_campaign(plan, pack_sources(plan), folder / "out")
+    return resume(folder)
+
+
+def resume(folder):
+    """Why the host failed, or "" if it finished."""
+    with Database.open(folder / "out") as database:
+        conduct(*restore(database, None, as_recorded=True), database, detach=False)
+        return host_standings(database)[0].note
 
 
 def rows(folder, **wanted):
@@ -66,14 +104,13 @@ def test_accuracy_through_sshd_with_a_wrong_clock(tmp_path, tool):
         assert "emulated" in result.flags
 
 
-def test_sensors_on_the_host_with_a_model_and_a_missing_meter_beside_them(tmp_path):
+def test_sensors_on_the_host_with_a_model_and_a_missing_meter_beside_them(tmp_path, prepare):
     sensors = ["hwmon", "rapl", "pi5-pmic", "powermetrics"]
     meters = [{"driver": driver, "emulate": True, **FAST} for driver in sensors]
     meters.append({"driver": "constant", "power": "1702mW"})
     meters.append({"driver": "tc66", "port": str(tmp_path / "unplugged"), **FAST})
-    prepare(tmp_path, meters, window="1.5s")
-    done = wattbench(*RUN, cwd=tmp_path, status=1)
-    assert "unplugged does not exist" in done.stderr
+    prepare(meters, window="1.5s")
+    assert "unplugged does not exist" in run(tmp_path)
 
     found = rows(tmp_path)
     for sensor in sensors:
@@ -98,22 +135,22 @@ def test_sensors_on_the_host_with_a_model_and_a_missing_meter_beside_them(tmp_pa
         assert inside.power_w.median() == pytest.approx(5, rel=0.2)
 
 
-def test_a_missing_meter_costs_no_timing_and_resume_adds_the_energy(tmp_path):
+def test_a_missing_meter_costs_no_timing_and_resume_adds_the_energy(tmp_path, prepare):
     port = tmp_path / "port"
-    prepare(tmp_path, {"driver": "um25c", "port": str(port), **FAST})
-    wattbench(*RUN, cwd=tmp_path, status=1)
+    prepare({"driver": "um25c", "port": str(port), **FAST})
+    assert "meter um25c gave no figure for 1 operation" in run(tmp_path)
     timed = row(tmp_path, metric="time")
     assert (timed["status"], row(tmp_path, metric="energy")["status"]) == ("ok", "failed")
     assert not windows(tmp_path)
 
     with closing(Rig([meter("um25c", emulate=True, **FAST)], lambda: 4.0)) as rig:
         port.symlink_to(rig.emulators["um25c"].settings.port)
-        wattbench("resume", "out", cwd=tmp_path)
+        assert resume(tmp_path) == ""
     assert row(tmp_path, metric="power")["value"] == pytest.approx(4, rel=0.02)
     assert row(tmp_path, metric="time")["value"] == timed["value"]
 
 
-def test_a_window_with_a_gap_is_measured_again(tmp_path):
+def test_a_window_with_a_gap_is_measured_again(tmp_path, prepare):
     # Falls silent once, from the moment that the load first starts.
     printer = (
         "import os, random, time\nwhile True:\n"
@@ -123,11 +160,10 @@ def test_a_window_with_a_gap_is_measured_again(tmp_path):
     )
     load = ["sh", "-c", f"touch {tmp_path}/load; sleep 0.2"]
     prepare(
-        tmp_path,
         {"driver": "command", "command": [sys.executable, "-c", printer], **FAST},
         [{"name": "touch", "kind": "command", "command": load}],
     )
-    wattbench(*RUN, "--metrics", "energy", cwd=tmp_path)
+    assert run(tmp_path, metrics=["energy"]) == ""
     power = row(tmp_path, metric="power")
     assert (power["n"], power["value"]) == (2, pytest.approx(3, rel=0.01))
     assert "superseded" in power["note"]
@@ -138,70 +174,74 @@ def test_a_window_with_a_gap_is_measured_again(tmp_path):
     assert not rows(tmp_path, metric="time")
 
 
-def test_a_meter_that_reads_nothing_is_tried_a_bounded_number_of_times(tmp_path):
+def test_a_meter_that_reads_nothing_is_tried_a_bounded_number_of_times(tmp_path, prepare):
     zeros = ["sh", "-c", "while echo 0; do sleep 0.02; done"]
-    prepare(tmp_path, {"driver": "command", "command": zeros, **FAST}, windows=1, window="0.4s")
-    wattbench(*RUN, "--metrics", "energy", cwd=tmp_path, status=1)
+    prepare({"driver": "command", "command": zeros, **FAST}, windows=1, window="0.4s")
+    assert "a reading of 0 W" in run(tmp_path, metrics=["energy"])
     assert sum(window.operation is not None for window in windows(tmp_path)) == 3
     assert row(tmp_path, metric="energy")["status"] == "failed"
 
 
-def test_a_killed_pass_goes_on_where_it_was(tmp_path):
-    prepare(tmp_path, {"driver": "tc66", "emulate": True, **FAST}, windows=3)
+def test_a_killed_pass_goes_on_where_it_was(tmp_path, prepare):
+    prepare({"driver": "tc66", "emulate": True, **FAST}, windows=3)
     controller = start(*RUN, "--metrics", "energy", cwd=tmp_path)
     wait_until(lambda: len(windows(tmp_path)) >= 4)
     controller.kill()
     controller.wait()
-    wattbench("resume", "out", cwd=tmp_path)
+    assert resume(tmp_path) == ""
     power = row(tmp_path, metric="power")
     assert (power["n"], power["value"]) == (3, pytest.approx(5, rel=0.2))
 
 
-def test_selection_fallback_and_quick(tmp_path):
+def test_selection_fallback_and_quick(tmp_path, prepare):
     benchmark = {"name": "b", "kind": "command", "command": ["true"], "matrix": {"size": [1, 2]}}
     fallback = {"power": "2W", "description": "from the data sheet"}
-    prepare(tmp_path, None, [benchmark], select={"size": 2}, fallback=fallback)
-    wattbench(*RUN, "--quick", cwd=tmp_path)
+    prepare([], [benchmark], select={"size": 2}, fallback=fallback)
+    run(tmp_path, quick=True)
     energy = row(tmp_path, metric="energy")
     assert energy["value"] == 2 * row(tmp_path, metric="time", size="2")["value"]
     assert (energy["size"], energy["source"]) == ("2", "modelled")
     assert "from the data sheet" in energy["note"]
 
 
-def test_a_benchmark_that_fails_in_a_window_gives_no_energy(tmp_path):
+def test_a_benchmark_that_fails_in_a_window_gives_no_energy(tmp_path, prepare):
     failing = [{"name": "bad", "kind": "command", "command": ["false"]}]
-    prepare(tmp_path, {"driver": "km003c", "emulate": True}, failing)
-    wattbench(*RUN, "--metrics", "energy", cwd=tmp_path, status=1)
+    prepare({"driver": "km003c", "emulate": True}, failing)
+    run(tmp_path, metrics=["energy"])
     assert {found["status"] for found in rows(tmp_path)} == {"failed"}
     assert sum(window.operation is not None for window in windows(tmp_path)) == 1
 
 
-def test_the_load_is_held_until_a_person_types(tmp_path):
-    prepare(tmp_path, {"driver": "manual", **FAST}, windows=1)
-    with subprocess.Popen(
-        [*COMMAND, *RUN, "--metrics", "energy"],
-        cwd=tmp_path,
-        stdin=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        text=True,
-    ) as controller:
-        for line in controller.stderr:
-            if "running spin" in line:
-                wait_until(lambda: sum(bool(w.operation) for w in windows(tmp_path)) >= 2)
-                print("4,5", file=controller.stdin, flush=True)
-            elif "type it again" in line:
-                print("4500 mW", file=controller.stdin, flush=True)
-            elif "idle; type" in line:
-                print("1.5", file=controller.stdin, flush=True)
-    assert controller.returncode == 0
+def test_the_load_is_held_until_a_person_types(tmp_path, prepare, monkeypatch):
+    prepare({"driver": "manual", **FAST}, windows=1)
+    keyboard, keys = os.pipe()
+    prompts = []
+
+    def type_later():
+        wait_until(lambda: sum(bool(window.operation) for window in windows(tmp_path)) >= 2)
+        os.write(keys, b"4,5\n4500\n4500 mW\n")
+
+    def person(_, message):
+        prompts.append(message)
+        if message.startswith("running spin"):
+            threading.Thread(target=type_later, daemon=True).start()
+        elif message.startswith("idle"):
+            os.write(keys, b"1.5\n")
+
+    monkeypatch.setattr(question, "_STANDARD_INPUT", keyboard)
+    monkeypatch.setattr(HostProgress, "say", person)
+    assert run(tmp_path, metrics=["energy"]) == ""
+    os.close(keys)
+    os.close(keyboard)
+    assert sum("type it again" in prompt for prompt in prompts) >= 2
     figures = {found["metric"]: found["value"] for found in rows(tmp_path, source="manual")}
     assert figures["power"] == 4.5
     assert figures["energy_net"] == pytest.approx(3 * figures["window_time"])
 
 
-def test_a_log_is_aligned_by_its_times_or_by_the_edges(tmp_path):
-    prepare(tmp_path, {"driver": "log", "name": "phone", **FAST}, window="1.5s")
-    wattbench(*RUN, "--metrics", "energy", cwd=tmp_path)
+def test_a_log_is_aligned_by_its_times_or_by_the_edges(tmp_path, prepare, monkeypatch):
+    prepare({"driver": "log", "name": "phone", **FAST}, window="1.5s")
+    assert run(tmp_path, metrics=["energy"]) == ""
     assert "meter import" in row(tmp_path, metric="energy")["note"]
     with Database.open(tmp_path / "out") as database:
         stored = Windows(database, "local")
@@ -212,20 +252,26 @@ def test_a_log_is_aligned_by_its_times_or_by_the_edges(tmp_path):
     busy = sum((times >= load.start) & (times < load.end) for load in loads)
     noise = np.random.default_rng(0).normal(0, 0.01, len(times))
 
-    def imported(shift, watts, status=0):
+    reports = []
+    monkeypatch.setattr(imported, "report_on", lambda *arguments: reports.append(arguments))
+
+    def add(shift, watts):
         table = np.column_stack([times + shift, watts + noise])
         np.savetxt(tmp_path / "log.csv", table, "%.4f", ",", header="time_s,power_W", comments="")
-        arguments = ("meter", "import", "log.csv", "--into", "out", "--host", "local")
-        done = wattbench(*arguments, cwd=tmp_path, status=status)
-        return done.stdout + done.stderr, row(tmp_path, metric="power", meter="phone")["value"]
+        log = read_log(tmp_path / "log.csv", LogOptions())
+        return imported.add_log(tmp_path / "out", "local", log)
+
+    def power():
+        return row(tmp_path, metric="power", meter="phone")["value"]
 
     for shift, watts, how in [(0, 5, "its times"), (1, 6, "edges"), (-times[0], 7, "edges")]:
-        said, power = imported(shift, 2 + busy * (watts - 2))
-        assert how in said
-        assert power == pytest.approx(watts, rel=0.01)
-    said, power = imported(-3600, 2, status=2)
-    assert "cannot align" in said
-    assert power == pytest.approx(7, rel=0.01)
+        assert how in add(shift, 2 + busy * (watts - 2))
+        assert power() == pytest.approx(watts, rel=0.01)
+    with pytest.raises(InputError, match="cannot align"):
+        add(-3600, 2)
+    with pytest.raises(InputError, match="no figure for any window"):
+        add(0, -2)
+    assert (power(), len(reports)) == (pytest.approx(7, rel=0.01), 3)
 
 
 def test_readings_pass_through_to_the_store_and_are_not_kept(tmp_path):

@@ -59,7 +59,8 @@ class Collector:
                 f"the runner or the host died {_MOST_RESTARTS} times in a row at {doing}; "
                 "look at the host's power supply, and whether it runs out of memory"
             )
-        self._bench.progress.update(task.pass_name, self._collected, ledger.last_job)
+        total = ledger.last_job + self._passes[task.pass_name].jobs_to_come
+        self._bench.progress.update(task.pass_name, self._collected, total)
         if link.jobs_held < ledger.last_job:
             unsent = ledger.open_tasks(link.jobs_held)
             link.append(self._passes[task.pass_name].job(job, task) for job, task in unsent)

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from wattbench.campaign.folder import held
+from wattbench.campaign.folder import REPORT, held
+from wattbench.campaign.reporting import report_on
 from wattbench.errors import InputError
 from wattbench.meters.logs.log import Log, usual_step
 from wattbench.meters.settings import MeterSettings
@@ -27,11 +28,12 @@ from wattbench_analysis.energy.clock import Span
 from wattbench_analysis.energy.response import Response
 from wattbench_analysis.section import unknown
 
-_UNNAMED = "log"
-
 
 def add_log(directory: Path, host: str, log: Log) -> str:
-    """Store the log as one of the host's meters, and say how. A refused log changes nothing."""
+    """Store the log as one of the host's meters, and write the report again.
+
+    Says how it went. A refused log changes nothing.
+    """
     if not log.timed:
         raise InputError("the log has no times, so it cannot be set beside the campaign's windows")
     with Database.open(directory) as database, held(database.path.parent), database.transaction():
@@ -57,6 +59,8 @@ def add_log(directory: Path, host: str, log: Log) -> str:
         ledger.add_facts({f"meter {meter.name}: log": f"{log.format}, {how}"})
         for warning in log.warnings:
             ledger.warn(f"meter {meter.name}: {warning}")
+    folder = database.path.parent
+    report_on([folder], None, folder / REPORT)
     return f"{host}: meter {meter.name}, {how}, gives figures for {good} of {len(faults)} windows"
 
 
@@ -80,20 +84,12 @@ def _spans(database: Database, windows: Windows, host: str) -> tuple[list[Span],
 
 
 def _meter_for(database: Database, host: str, log: Log) -> StoredMeter:
-    meters = {meter.name: meter for meter in stored_meters(database) if meter.host == host}
-    logs = [meter for meter in meters.values() if meter.driver == "log"]
-    meter = meters.get(log.name)
-    if meter is None and log.name == _UNNAMED and logs:
-        if len(logs) > 1:
-            names = ", ".join(each.name for each in logs)
-            raise InputError(f"{host} has the logging meters {names}; choose one with --meter")
-        meter = logs[0]
-    if meter is None:
-        meter = register_meter(database, host, MeterSettings(driver="log", name=log.name))
+    logs = (m for m in stored_meters(database) if (m.host, m.driver) == (host, "log"))
+    meter = next(logs, None) or register_meter(database, host, MeterSettings(driver="log"))
     if meter.driver != "log":
-        raise InputError(f"{host} has a {meter.driver} called '{log.name}'; give another --meter")
+        raise InputError(f"{host} has a {meter.driver} meter called 'log', so it cannot take one")
     if has_readings(database, meter) and meter.kind != log.readings.kind:
-        raise InputError(f"meter '{meter.name}' holds another kind of log; give another --meter")
+        raise InputError(f"{host} already has a log of another kind, and the two cannot be joined")
     # The lab file's boundary stands unless the import names another than the default.
     return meter if log.boundary == Log.boundary else replace(meter, boundary=log.boundary)
 

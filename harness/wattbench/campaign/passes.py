@@ -33,6 +33,11 @@ class Pass:
     def __init__(self, bench: Bench) -> None:
         self.bench = bench
 
+    @property
+    def jobs_to_come(self) -> int:
+        """About how many tasks later calls of `plan` will give, for the progress shown."""
+        return 0
+
     def plan(self, link: Link) -> list[Task]:
         """More tasks, asked for whenever the host has none left. With none, the pass is over."""
         raise NotImplementedError

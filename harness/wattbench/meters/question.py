@@ -39,9 +39,9 @@ class Question:
                     self._ask()
                 except (OSError, EOFError):
                     self.unanswerable = True
-                    return
                 finally:
                     _KEYBOARD.release()
+                return
 
     def _ask(self) -> None:
         self._say(self._prompt)

@@ -130,17 +130,17 @@ class MeterSettings(Section):
         return Response(self.period or driver.period, settle, driver.most_watts)
 
 
-def _uniquely_named(meters: tuple[MeterSettings, ...]) -> tuple[MeterSettings, ...]:
+def _told_apart(meters: tuple[MeterSettings, ...]) -> tuple[MeterSettings, ...]:
     names = [meter.name for meter in meters]
     for index, name in enumerate(names):
         if name in names[:index]:
             raise PlacedError(f"two meters are called '{name}'; give each a `name`", index)
+    if sum(meter.driver == "log" for meter in meters) > 1:
+        raise PlacedError("a host can have only one `log` meter")
     return meters
 
 
-Meters = Annotated[
-    tuple[MeterSettings, ...], BeforeValidator(_listed), AfterValidator(_uniquely_named)
-]
+Meters = Annotated[tuple[MeterSettings, ...], BeforeValidator(_listed), AfterValidator(_told_apart)]
 """A host's `meter:` entry: one meter or a list."""
 
 

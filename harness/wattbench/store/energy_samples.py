@@ -48,7 +48,7 @@ def _modelled(database: Database, meter: StoredMeter, timing: pd.DataFrame) -> p
     selected = pd.DataFrame(
         list(wanted_windows(database, meter.host)), columns=["cell", "operation"]
     )
-    if selected.empty:
+    if selected.empty or meter.power is None:
         return selected
     times = timing[(timing["host"] == meter.host) & (timing["metric"] == "time")].merge(selected)
     note = f"{meter.power:g} W × time" + (meter.description and f": {meter.description}")
@@ -131,9 +131,9 @@ def _attempt(windows: Windows, meter: StoredMeter, trial: Trial) -> Iterator[_Sa
     load, before, after = (_UNKNOWN if isinstance(found, Fault) else found for found in levels)
     values = asdict(figures(load, before, after, windows.seconds_each(trial.load)))
     for metric, value in values.items():
-        used = slice(None if metric == "energy_net" else 1)
-        flags = ("disturbed",) * any(window and window.disturbed for window in three[used])
-        if fault := next((found for found in levels[used] if isinstance(found, Fault)), None):
+        used = 3 if metric == "energy_net" else 1
+        flags = ("disturbed",) * any(window and window.disturbed for window in three[:used])
+        if fault := next((found for found in levels[:used] if isinstance(found, Fault)), None):
             note = meter.problem if fault.flag == "gap" and meter.problem else fault.note
             yield _Sample(metric, trial.load.run, "failed", note, (*flags, fault.flag))
         else:

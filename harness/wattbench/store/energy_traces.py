@@ -39,7 +39,7 @@ def _trace(database: Database, meter: StoredMeter) -> PowerTrace | None:
         if boot == CONTROLLER:
             return times
         host, controller, _ = pings[boot].T
-        return times + np.interp(times, host, controller - host)
+        return np.asarray(times + np.interp(times, host, controller - host))
 
     def pieces() -> Iterator[Readings]:
         for boot, _, _ in extents:
