@@ -9,8 +9,10 @@ from wattbench.spec.document import MAX_BYTES, Document
 texts = st.text(st.characters(exclude_categories=["Cs"], exclude_characters="\0"), max_size=12)
 trees = st.recursive(
     texts,
-    lambda inner: st.lists(inner, max_size=3)
-    | st.dictionaries(texts.filter(lambda key: key != "<<"), inner, max_size=3),
+    lambda inner: (
+        st.lists(inner, max_size=3)
+        | st.dictionaries(texts.filter(lambda key: key != "<<"), inner, max_size=3)
+    ),
     max_leaves=12,
 )
 

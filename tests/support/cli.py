@@ -8,6 +8,8 @@ import time
 import uuid
 
 COMMAND = [sys.executable, "-m", "wattbench"]
+ONE_TABLE = "report: {tables: [{name: times, where: {metric: time}}]}"
+"""For a test that is not about the report: the default one takes seconds to draw."""
 
 
 def wattbench(*arguments, cwd=None, status=0, env=None):
@@ -45,9 +47,13 @@ def isolated(folder, name="local", **settings):
     return {
         "workdir": str(folder / f"work-{name}"),
         "machine": f"test-{uuid.uuid4().hex}",
-        "noise": {"pin": False},
+        "noise": {"pin": "none", "disturbed_above": "100%"},
         **settings,
     }
+
+
+def over_ssh(folder, ssh, alias, **settings):
+    return isolated(folder, alias, **{"ssh": alias, "ssh_config": str(ssh.config), **settings})
 
 
 def write_lab(folder, **hosts):

@@ -28,6 +28,11 @@ def refuse_detaching(plan: Plan) -> None:
                     f"--detach: the {meter.name} meter of {host} hangs on this machine, which "
                     "must stay to read it; leave out --detach, or add --metrics time"
                 )
+            if not meter.modelled:
+                raise InputError(
+                    f"--detach: this machine plans each window of the {meter.name} meter of "
+                    f"{host}, and must stay; leave out --detach, or add --metrics time"
+                )
 
 
 def create_campaign(plan: Plan, sources: Mapping[str, Sources], folder: Path) -> None:

@@ -19,7 +19,7 @@ CREATE TABLE hosts (
     state TEXT NOT NULL DEFAULT 'unfinished',   -- unfinished, failed or finished
     note TEXT NOT NULL DEFAULT '',
     emulated INTEGER NOT NULL DEFAULT 0,
-    machine TEXT,   -- a hash of its identity and the campaign's id
+    machine TEXT,   -- its board and processor, which must not change
     cursor TEXT     -- JSON: how far the host's spool has been collected
 );
 

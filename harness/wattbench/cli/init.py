@@ -1,0 +1,23 @@
+"""`wattbench init`."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from wattbench.terminal import counted, show
+
+
+def init(
+    folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="Where to write.")] = Path(),
+    study: Annotated[
+        str | None, typer.Option("--from", metavar="STUDY", help="Copy this shipped study.")
+    ] = None,
+) -> None:
+    """Write an experiment that runs as it is, with all it needs, to edit."""
+    from wattbench.scaffold import write_project
+
+    written = write_project(folder, study)
+    spec, lab = (shlex.quote(str(folder / name)) for name in ("experiment.yaml", "lab.yaml"))
+    show(f"Wrote {counted(len(written), 'file')}. Try: wattbench run {spec} --lab {lab} --quick")
