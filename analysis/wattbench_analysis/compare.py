@@ -1,4 +1,4 @@
-"""Two campaigns side by side: what changed, by how much, and whether it is more than noise."""
+"""Two campaigns side by side: their rows matched, and a verdict on each."""
 
 from dataclasses import dataclass, replace
 from enum import StrEnum
@@ -7,15 +7,11 @@ import numpy as np
 import pandas as pd
 
 from wattbench_analysis.campaign import Campaign
+from wattbench_analysis.change import Change
 from wattbench_analysis.merge import with_parameters
-from wattbench_analysis.statistics import CONFIDENCE, Floats, t_quantile, welch
+from wattbench_analysis.statistics import Floats
 from wattbench_analysis.summary import FAULTS, MODELLED, key_columns, run_values, summarise
 
-_FALSE_ALARMS = 0.05
-"""For the whole comparison, shared out among its rows."""
-_DRIFT_SHARE = 0.15
-"""The part of the threshold put down to drift between campaigns, which their runs cannot show."""
-_EXACT_METRICS = ("stack", "heap", "size")
 _UNJUDGED_METRICS = ("power", "window_time")
 """Faster code often draws more power, and `time` is the better measure of speed."""
 
@@ -31,6 +27,10 @@ class Verdict(StrEnum):
     ONLY_NEW = "only in new"
     NO_FIGURE = "no figure"
     OTHER_UNIT = "other unit"
+
+
+_EXPLAINED = (Verdict.NOW_FAILS, Verdict.ONLY_OLD)
+"""The verdicts that come with the new campaign's reason."""
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ def compare(old: Campaign, new: Campaign, fail_above: float | None = None) -> Co
     for label in ("unit", "source", "status", "flags", "note"):
         rows[[f"{label}_old", f"{label}_new"]] = rows[[f"{label}_old", f"{label}_new"]].fillna("")
 
-    change = _Change.of(rows)
+    change = Change.of(rows)
     with np.errstate(over="ignore"):
         rows["ratio"], rows["ci_low"], rows["ci_high"] = change.ratios()
     higher_is_better = rows["metric"].isin(old.more_is_better | new.more_is_better).to_numpy()
@@ -76,7 +76,7 @@ def compare(old: Campaign, new: Campaign, fail_above: float | None = None) -> Co
         old=np.where(change.logarithmic, np.exp(rows["log_mean_old"]), rows["mean_old"]),
         new=np.where(change.logarithmic, np.exp(rows["log_mean_new"]), rows["mean_new"]),
         flags=_flags(rows),
-        note=rows["note_new"].mask(rows["status_new"] == "ok", ""),
+        note=rows["note_new"].where(rows["verdict"].isin(_EXPLAINED), ""),
         parameters=[
             " ".join(name + value for name, value in zip(new.parameters, row, strict=True) if value)
             for row in rows[list(new.parameters)].to_numpy().tolist()
@@ -87,60 +87,14 @@ def compare(old: Campaign, new: Campaign, fail_above: float | None = None) -> Co
     return Comparison(old.id, new.id, fail_above, rows[key + columns], _differences(old, new))
 
 
-@dataclass(frozen=True)
-class _Change:
-    """New less old: of the runs' logarithms or, where a run is not above 0, of their values."""
-
-    logarithmic: "np.typing.NDArray[np.bool_]"
-    size: Floats
-    error: Floats
-    degrees: Floats
-    old_mean: Floats
-
-    @classmethod
-    def of(cls, rows: pd.DataFrame) -> "_Change":
-        logarithmic = ((rows["min_old"] > 0) & (rows["min_new"] > 0)).to_numpy()
-
-        def scaled(name: str) -> Floats:
-            return np.where(logarithmic, rows[f"log_{name}"], rows[name]).astype(float)
-
-        error, degrees = welch(scaled("sd_old"), rows["n_old"], scaled("sd_new"), rows["n_new"])
-        exact = rows["metric"].isin(_EXACT_METRICS).to_numpy() & np.isnan(error)
-        size = scaled("mean_new") - scaled("mean_old")
-        return cls(
-            logarithmic,
-            np.where(rows["unit_old"] == rows["unit_new"], size, np.nan),
-            np.where(exact, 0, error),
-            np.where(exact, 1, degrees),
-            rows["mean_old"].to_numpy(dtype=float),
-        )
-
-    def ratios(self) -> tuple[Floats, ...]:
-        reach = self.reach((1 + CONFIDENCE) / 2)
-        changes = (self.size, self.size - reach, self.size + reach)
-        return tuple(np.where(self.logarithmic, np.exp(change), np.nan) for change in changes)
-
-    def reach(self, probability: float) -> Floats:
-        return t_quantile(probability, self.degrees) * self.error
-
-    def of_percent(self, percent: float) -> Floats:
-        share = percent / 100
-        return np.where(self.logarithmic, np.log1p(share), share * np.abs(self.old_mean))
-
-
 def _verdicts(
-    rows: pd.DataFrame, change: _Change, worse: Floats, fail_above: float | None
+    rows: pd.DataFrame, change: Change, worse: Floats, fail_above: float | None
 ) -> list[str]:
     judged = (~rows["metric"].isin(_UNJUDGED_METRICS) & (rows["source_new"] != MODELLED)).to_numpy()
     tests = max(1, int((judged & (change.error > 0)).sum()))
-    reach = change.reach(1 - _FALSE_ALARMS / tests)
-    loss = np.where(judged, worse * change.size, np.nan)
-    if fail_above is None:
-        above = certain = np.zeros(len(rows), dtype=bool)
-    else:
-        # The small term keeps a change of exactly the threshold from passing it by rounding.
-        above = loss > change.of_percent(fail_above) * (1 + 1e-9)
-        certain = loss - reach > change.of_percent(fail_above * _DRIFT_SHARE)
+    # Nothing is true of a NaN: of an unjudged row, or of a threshold that was not given.
+    worse = np.where(judged, worse, np.nan)
+    percent = np.nan if fail_above is None else fail_above
     had, has = rows["status_old"] == "ok", rows["status_new"] == "ok"
     cases = {
         Verdict.NOW_FAILS: rows["status_new"].isin(FAULTS) & ~rows["status_old"].isin(FAULTS),
@@ -148,10 +102,10 @@ def _verdicts(
         Verdict.ONLY_NEW: has & ~had,
         Verdict.NO_FIGURE: ~had,
         Verdict.OTHER_UNIT: rows["unit_old"] != rows["unit_new"],
-        Verdict.REGRESSION: above & certain,
-        Verdict.UNCLEAR: above,
-        Verdict.WORSE: loss > reach,
-        Verdict.BETTER: -loss > reach,
+        Verdict.REGRESSION: change.is_regression(worse, tests, percent),
+        Verdict.UNCLEAR: change.exceeds(worse, percent),
+        Verdict.WORSE: change.beyond_noise(worse, tests),
+        Verdict.BETTER: change.beyond_noise(-worse, tests),
     }
     holds = [np.asarray(case, dtype=bool) for case in cases.values()]
     return list(np.select(holds, [verdict.value for verdict in cases], Verdict.NO_VERDICT.value))

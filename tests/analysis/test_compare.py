@@ -1,10 +1,10 @@
-import dataclasses
-
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 
 from tests.support.samples import campaign_of, no_figure, runs
+from wattbench_analysis.change import Change
 from wattbench_analysis.compare import Verdict, compare
 from wattbench_analysis.compare_text import describe
 
@@ -25,9 +25,8 @@ def test_the_ratio_and_its_interval_are_welchs_on_logarithms():
     assert row["ratio"] == pytest.approx(row["new"] / row["old"])
 
 
-@pytest.mark.parametrize(
-    ("metric", "old", "new", "verdict"),
-    [
+def test_verdicts():
+    cases = [
         ("time", STEADY, STEADY, Verdict.NO_VERDICT),
         ("time", STEADY, STEADY * 1.3, Verdict.REGRESSION),
         ("time", STEADY, STEADY * 1.08, Verdict.WORSE),
@@ -42,15 +41,22 @@ def test_the_ratio_and_its_interval_are_welchs_on_logarithms():
         ("size", [100], [111], Verdict.REGRESSION),
         ("heap", [0], [64], Verdict.REGRESSION),
         ("heap", [0], [0], Verdict.NO_VERDICT),
-    ],
-)
-def test_verdicts(metric, old, new, verdict):
-    result = compared(
-        runs(old, metric=metric), runs(new, metric=metric), more_is_better=frozenset({"hits"})
+    ]
+    old, new = (
+        [s for n, case in enumerate(cases) for s in runs(case[side], metric=case[0], case=str(n))]
+        for side in (1, 2)
     )
-    assert result.rows["verdict"].item() == verdict
-    assert result.failed == (verdict == Verdict.REGRESSION)
-    assert verdict in describe(result)
+    result = compared(old, new, more_is_better=frozenset({"hits"}))
+    assert list(result.rows["verdict"]) == [case[3] for case in cases]
+    assert result.failed
+    assert "REGRESSION: 5 rows got worse by more than 10 %" in describe(result)
+
+
+def test_a_large_study_needs_more_evidence_for_each_row():
+    others = [s for cell in range(1, CELLS) for s in runs(STEADY, cell=str(cell))]
+    slower = runs([1.1, 1.2, 1.3, 1.15, 1.35])
+    assert compared(runs(STEADY), slower).failed
+    assert not compared(runs(STEADY) + others, slower + others).failed
 
 
 def test_without_a_threshold_nothing_fails():
@@ -93,28 +99,29 @@ def test_a_senseless_threshold_is_refused(percent):
         compared(runs(STEADY), runs(STEADY), percent)
 
 
-def simulate(campaigns, *, noise, drift, slow_down, fail_above):
-    """The verdicts, campaign by cell. Noise is skewed; every second cell is slowed."""
+def simulate(*, noise, drift, slow_down, fail_above):
+    """Which cells of 2000 pairs of campaigns are called regressions. The noise is skewed."""
     random = np.random.default_rng(7)
-    template = campaign_of([s for cell in range(CELLS) for s in runs(STEADY, cell=str(cell))])
-    slowed = np.repeat(np.tile([slow_down, 1], CELLS // 2), 5)
-
-    def measure(truth):
-        values = truth * (1 + noise * random.gamma(2, size=CELLS * 5) / 2**0.5)
-        return dataclasses.replace(template, samples=template.samples.assign(value=values))
-
-    results = [compare(measure(1), measure(drift * slowed), fail_above) for _ in range(campaigns)]
-    return np.array([result.rows["verdict"] == Verdict.REGRESSION for result in results])
+    rows = {"metric": "time"}
+    for side, truth in (("old", 1), ("new", drift * slow_down)):
+        values = truth * (1 + noise * random.gamma(2, size=(2000 * CELLS, 5)) / 2**0.5)
+        rows |= {f"unit_{side}": "s", f"n_{side}": 5, f"min_{side}": values.min(axis=1)}
+        for scale, scaled in (("", values), ("log_", np.log(values))):
+            rows[f"{scale}mean_{side}"] = scaled.mean(axis=1)
+            rows[f"{scale}sd_{side}"] = scaled.std(axis=1, ddof=1)
+    return Change.of(pd.DataFrame(rows)).is_regression(1, CELLS, fail_above).reshape(-1, CELLS)
 
 
 @pytest.mark.parametrize("noise", [0.03, 0.10])
 def test_noise_and_drift_seldom_raise_an_alarm(noise):
-    alarms = simulate(40, noise=noise, drift=1.02, slow_down=1, fail_above=10)
+    alarms = simulate(noise=noise, drift=1.02, slow_down=1, fail_above=10)
     assert alarms.any(axis=1).mean() <= 0.05
 
 
-@pytest.mark.parametrize(("noise", "slow_down", "fail_above"), [(0.03, 1.2, 10), (0.005, 1.05, 2)])
-def test_a_real_slow_down_is_found(noise, slow_down, fail_above):
-    alarms = simulate(4, noise=noise, drift=1, slow_down=slow_down, fail_above=fail_above)
-    assert alarms[:, ::2].mean() >= 0.9
-    assert not alarms[:, 1::2].any()
+@pytest.mark.parametrize(
+    ("noise", "drift", "slow_down", "fail_above"),
+    [(0.03, 1, 1.2, 10), (0.03, 0.98, 1.2, 10), (0.005, 1, 1.05, 2)],
+)
+def test_a_real_slow_down_is_found(noise, drift, slow_down, fail_above):
+    alarms = simulate(noise=noise, drift=drift, slow_down=slow_down, fail_above=fail_above)
+    assert alarms.mean() >= 0.9

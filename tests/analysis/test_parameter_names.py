@@ -5,13 +5,13 @@ import re
 import pandas as pd
 
 from tests.support.samples import campaign_of, runs
-from wattbench_analysis import compare, compare_text, merge, summary
+from wattbench_analysis import change, compare, compare_text, merge, summary
 
 
 def test_a_parameter_may_have_the_name_of_any_working_column():
     fixed = {*campaign_of([]).samples.columns, *summary.STATISTICS}
     words = {"index", "level_0", "place_new", "mean_old"}
-    for module in (summary, merge, compare, compare_text):
+    for module in (summary, merge, change, compare, compare_text):
         for node in ast.walk(ast.parse(inspect.getsource(module))):
             words.add(getattr(node, "arg", None) or getattr(node, "value", None))
     names = {w for w in words if isinstance(w, str) and re.fullmatch(r"[a-z]\w*", w)} - fixed
