@@ -18,9 +18,11 @@ LIBS = $(LDFLAGS) $(BACKEND_LIBS) $(LDLIBS) -pthread
 
 $(OUT)/bench: $(BENCH) $(ALGEBRA) always
 	@mkdir -p $(@D)
-	$(CXX) $(CXXFLAGS) -o $@ $(BENCH) $(ALGEBRA) $(LIBS)
+	$(CXX) $(CXXFLAGS) -o $@.new $(BENCH) $(ALGEBRA) $(LIBS)
+	mv $@.new $@
 
-# Linked every time, since BACKEND or SCHEMES may have changed.
+# Linked every time, since BACKEND or SCHEMES may have changed, and renamed into place,
+# since the last one may be running.
 .PHONY: always
 
 # make program MAIN=/path/name.cpp builds OUT/name on the algebra alone.

@@ -32,8 +32,7 @@ def make(backend, folder, *arguments):
 @cache
 def bench(backend, *schemes):
     """The bench with these files of schemes/."""
-    worker = os.environ.get("PYTEST_XDIST_WORKER", "main")  # it is linked anew on every call
-    folder = BUILDS / backend / worker / "+".join(schemes)
+    folder = BUILDS / backend / "+".join(schemes)
     make(backend, folder, f"SCHEMES={' '.join(schemes)}")
     return folder / "bench"
 
@@ -58,7 +57,7 @@ class Outcome:
     failed: dict = field(default_factory=dict)
 
 
-def run_bench(executable, env=None, **parameters):
+def run_bench(executable, /, env=None, **parameters):
     """Run one cell with one iteration of each operation, and read its records."""
     arguments = [f"{key}={value}" for key, value in parameters.items()]
     brief = {"WATTBENCH_PROTOCOL": "1", "WATTBENCH_ITERATIONS": "*=1", "WATTBENCH_AUTO_NS": "1"}
