@@ -1,6 +1,7 @@
 """A spool's bytes, turned into records."""
 
 import re
+from collections.abc import Callable
 from struct import Struct
 from typing import get_args
 
@@ -119,4 +120,4 @@ def _notice(body: bytes) -> Notice:
     return Notice(_text(message), bool(warning))
 
 
-_DECODERS = {b"S": _state, b"P": _reading, b"N": _notice}
+_DECODERS: dict[bytes, Callable[[bytes], Record]] = {b"S": _state, b"P": _reading, b"N": _notice}
