@@ -31,7 +31,7 @@ class FastMeter:
 
     def __init__(self, seconds: float) -> None:
         noise = random.Random(0)
-        self._frames = [fnirsi_frame(5.1, noise.gauss(0.6, 0.01)) for _ in range(4999)]
+        self._frames = [fnirsi_frame(5.1, noise.gauss(0.6, 0.01)) for _ in range(997)]
         self._last = round(seconds / _FRAME_S)
         self._sent = self._burst = 0
         self._streaming = False

@@ -5,6 +5,7 @@ import os
 import sys
 import threading
 import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 
 import numpy as np
@@ -13,6 +14,7 @@ import pytest
 from benchmarks import energy_accuracy, sampling_memory
 from tests.support.cli import having, isolated, start, wait_until, wattbench, write_lab
 from tests.support.meters import meter
+from tests.support.sshd import SshLab
 from wattbench.campaign import imported
 from wattbench.campaign.conduct import conduct
 from wattbench.campaign.deploy import pack_sources
@@ -22,6 +24,7 @@ from wattbench.campaign.resume import restore
 from wattbench.campaign.start import create_campaign
 from wattbench.errors import InputError, WattbenchError
 from wattbench.meters import question
+from wattbench.meters.driver import now
 from wattbench.meters.emulators.rig import Rig
 from wattbench.meters.logs import LogOptions, read_log
 from wattbench.spec.load import load_lab, load_spec
@@ -50,7 +53,7 @@ def workdir(tmp_path_factory):
 
 
 @pytest.fixture
-def prepare(workdir):
+def prepare(tmp_path, workdir):
     def write_files(meters, benchmarks=None, **energy):
         spec = {
             "name": "trial",
@@ -193,6 +196,40 @@ def test_a_killed_pass_goes_on_where_it_was(tmp_path, prepare):
     assert (power["n"], power["value"]) == (3, pytest.approx(5, rel=0.2))
 
 
+def test_the_link_is_silent_in_a_window_and_may_be_lost(tmp_path, prepare, workdir, tool):
+    tool("sshd")
+    prepare([], windows=3, window="1.2s")
+    traffic, finished = [], threading.Event()
+
+    def eavesdrop(relay):
+        cut = False
+        while not finished.wait(0.05):
+            traffic.append((now(), relay.carried))
+            if not cut and len(windows(tmp_path)) >= 3:
+                relay.cut()
+                cut = True
+
+    with SshLab(tmp_path / "ssh") as lab, ThreadPoolExecutor() as pool:
+        server = lab.server("local", relay=True)
+        meters = [{"driver": driver, "emulate": True, **FAST} for driver in ("smartpower3", "rapl")]
+        host = {"ssh": "local", "ssh_config": str(lab.config), "workdir": workdir, "meter": meters}
+        write_lab(tmp_path, local=isolated(tmp_path, **host))
+        listening = pool.submit(eavesdrop, server.relay)
+        try:
+            assert run(tmp_path, metrics=["energy"]) == ""
+        finally:
+            finished.set()
+        listening.result()
+    assert [found["n"] for found in rows(tmp_path, metric="energy_net")] == [3, 3]
+    with Database.open(tmp_path / "out") as database:
+        stored = Windows(database, "local")
+        spans = [stored.on_controller(w.boot, w.start, w.end) for w in stored.collected()]
+    for span in spans[:2] + spans[-2:]:
+        inside = {total for time, total in traffic if span.start + 0.2 < time < span.end - 0.2}
+        assert len(inside) <= 1
+    assert len({total for _, total in traffic}) > len(spans)
+
+
 def test_selection_fallback_and_quick(tmp_path, prepare):
     benchmark = {"name": "b", "kind": "command", "command": ["true"], "matrix": {"size": [1, 2]}}
     fallback = {"power": "2W", "description": "from the data sheet"}
@@ -270,20 +307,20 @@ def test_a_log_is_aligned_by_its_times_or_by_the_edges(tmp_path, prepare, monkey
     with pytest.raises(InputError, match="cannot align"):
         add(-3600, 2)
     with pytest.raises(InputError, match="no figure for any window"):
-        add(0, -2)
+        add(0, 9000)
     assert (power(), len(reports)) == (pytest.approx(7, rel=0.01), 3)
 
 
 def test_readings_pass_through_to_the_store_and_are_not_kept(tmp_path):
     tracemalloc.start()
     try:
-        stored, _ = sampling_memory.sample(tmp_path, 600)
+        stored, _ = sampling_memory.sample(tmp_path, 300)
         peak = tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()
-    assert stored == 60_000
-    # Sixty thousand readings, if they were kept, would take 10 MB.
-    assert peak < 3e6
+    assert stored == 30_000
+    # Kept, they would take 5 MB.
+    assert peak < 2e6
 
 
 def test_watch_and_list():

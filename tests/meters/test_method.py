@@ -82,6 +82,15 @@ def test_a_coarse_meter_on_a_steady_load_is_not_stale():
     assert spoiled(lambda t, v: (t, v.round())).watts == pytest.approx(BUSY)
 
 
+@pytest.mark.parametrize(("noise", "digits"), [(0, 3), (0.05, 1)])
+def test_a_steady_idle_is_not_stale_on_a_noiseless_or_coarse_meter(noise, digits):
+    times = np.arange(-10, 40, 0.64)
+    jitter = np.random.default_rng(4).normal(0, noise, len(times)) * ((times < 0) | (times > 30))
+    watts = (IDLE + 3 * np.exp(-np.maximum(times, 0) / 0.5) + 3 * jitter).round(digits)
+    found = level(Readings(Kind.POINT, times, watts), Span(0, 30), TC66.response, idle=True)
+    assert found.watts == pytest.approx(IDLE, rel=0.001)
+
+
 def test_a_fault_in_the_trimmed_edge_is_harmless():
     found = spoiled(lambda t, v: (t, np.where(abs(t - 1) < 0.5, np.nan, v)))
     assert found.watts == pytest.approx(BUSY, rel=0.01)

@@ -11,6 +11,8 @@ from wattbench_analysis.energy.response import Kind, Response
 
 _STALE_RUNS = 8
 _SHORTEST_STALE_SECONDS = 1.0
+_FEWEST_REVERSALS = 4
+_COARSE_STEP = 0.005
 
 
 @dataclass(frozen=True)
@@ -110,8 +112,8 @@ def _impossible(kept: Readings, response: Response) -> Fault | None:
 def _stale(nearby: Readings, kept: Span, load: Span | None, response: Response) -> Fault | None:
     """A coarse meter repeats itself on a steady load, so repeats alone prove nothing.
 
-    A value is stale if it lasts far longer than this meter's values usually do, or if it lasts
-    through the load's start or end.
+    A value is stale if it lasts far longer than a restless meter's values usually do, or if it
+    lasts through the load's start or end.
     """
     changes = np.flatnonzero(np.diff(nearby.values) != 0) + 1
     firsts = nearby.times[np.concatenate(([0], changes))]
@@ -119,7 +121,7 @@ def _stale(nearby: Readings, kept: Span, load: Span | None, response: Response) 
     lengths = lasts - firsts
     usual = max(float(np.quantile(lengths, 0.75, method="lower")), response.period)
     stale = lengths > max(_STALE_RUNS * usual, _SHORTEST_STALE_SECONDS)
-    stale &= (firsts < kept.end) & (lasts > kept.start)
+    stale &= (firsts < kept.end) & (lasts > kept.start) & _restless(nearby)
     if load:
         outlasts = (firsts < load.start - load.error - response.period) | (
             lasts > load.end + load.error + response.lead
@@ -132,3 +134,14 @@ def _stale(nearby: Readings, kept: Span, load: Span | None, response: Response) 
             "plug the meter in again, and check that it feeds this host",
         )
     return None
+
+
+def _restless(readings: Readings) -> bool:
+    """Whether the values should keep changing: they count, or they show noise in fine steps."""
+    if readings.kind is Kind.COUNTER:
+        return True
+    steps = np.diff(readings.values)
+    steps = steps[np.abs(steps) > 0]
+    if np.count_nonzero(np.diff(np.sign(steps))) < _FEWEST_REVERSALS:
+        return False
+    return bool(np.abs(steps).min() < _COARSE_STEP * np.nanmax(np.abs(readings.values)))

@@ -118,7 +118,9 @@ def _align(
     if overlaps and -response.tail <= -edges.offset <= 2 * response.settle + response.period:
         return by_times
     how = f"aligned by the load's edges to {edges.error:.2g} s"
-    return edges, how + (f" (its own times are {-edges.offset:+.1f} s out)" if log.absolute else "")
+    how += f" (its own times are {-edges.offset:+.1f} s out)" if log.absolute else ""
+    # Matching the edges takes the lag out, but trimming counts on a meter never running ahead.
+    return replace(edges, offset=edges.offset + response.settle), how
 
 
 def _store(database: Database, meter: StoredMeter, log: Log, offset: float) -> None:

@@ -48,7 +48,8 @@ class Program:
             )
         except OSError as error:
             os.close(self._output)
-            raise MeterError(f"cannot run {self._name}: {error.strerror}") from error
+            hint = "; write a command as a list of words" * (" " in self._name)
+            raise MeterError(f"cannot run {self._name}: {error.strerror}{hint}") from error
         finally:
             os.close(terminal)
 
