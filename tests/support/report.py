@@ -23,6 +23,20 @@ Table 4,,ecc,security=80,,key size,=,160,bit
 Table 4,,ecc,security=128,,key size,=,256,bit
 """
 FILES = {"published.csv": PUBLISHED}
+HOSTILE = (
+    "a_b & 50%",
+    "$x$",
+    "$\\frac{$",
+    "<script>document.title='run'</script>",
+    "=1+1",
+    "|",
+    "../x",
+    "Škoda é ą",
+    "漢字",
+    "[2] *x* ^~#",
+    "\\undefined{",
+    "two\nlines \x1b[31m",
+)
 
 
 def spec_of(text):

@@ -9,8 +9,8 @@ from wattbench_analysis.section import PlacedError, unknown
 from wattbench_analysis.units import number
 
 RELATIONS = {"": "", "=": "", "~": "≈", "estimate": "≈", "<": "<", ">": ">"}
-DESCRIPTIVE = ("where", "platform", "relation", "value", "unit")
-"""The file's columns that describe a figure; the others say what it is a figure of."""
+ORIGIN = "data origin"
+"""The column that tells measured rows from published ones. No parameter's name has a space."""
 
 
 def read_published(published: Published, files: Mapping[str, str]) -> list[dict[str, str]]:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from wattbench_analysis.declarations import formula
 from wattbench_analysis.declarations.filters import Filter
 from wattbench_analysis.declarations.items import Item
-from wattbench_analysis.declarations.published import read_published
+from wattbench_analysis.declarations.published import ORIGIN, read_published
 from wattbench_analysis.section import PlacedError, unknown
 from wattbench_analysis.units import number
 
@@ -82,7 +82,7 @@ class References:
     def _check_item(self, item: Item, place: Place) -> None:
         declared: Known = dict.fromkeys(("host", "metric", *self.spec.columns))
         if item.data == "measured":
-            known = self.measured | ({} if item.published is None else {"origin": None})
+            known = self.measured | ({} if item.published is None else {ORIGIN: None})
         elif item.data == "published":
             known = declared | self.published
         elif isinstance(item.data, str):

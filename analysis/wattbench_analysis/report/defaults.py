@@ -52,7 +52,7 @@ def _figure(data: Dataset, rows: list[Row]) -> dict[str, object]:
         x = complete[0]
     else:
         return {"kind": "bars", "x": "operation", "series": varying, "each": []}
-    series = [column for column in varying if column != x]
+    series = sorted((c for c in varying if c != x), key=lambda c: -len(distinct(rows, c)))
     return {
         "kind": "lines" if numeric else "bars",
         "x": x,

@@ -12,6 +12,8 @@ _PREAMBLE = r"""\documentclass[a4paper]{article}
 \renewcommand{\floatpagefraction}{0.8}
 \input{numbers}
 \begin{document}"""
+_APART_FROM_THE_PAPERS = r"""\renewcommand{\thetable}{A\arabic{table}}
+\renewcommand{\thefigure}{A\arabic{figure}}"""
 # LaTeX holds back only so many floats.
 _FLOATS_AT_ONCE = 12
 
@@ -36,8 +38,10 @@ def figure_float(drawing: Drawing) -> str:
 
 
 def render(contents: Contents) -> str:
+    numbers = [grid.number for grid in contents.tables] + [f.number for f in contents.figures]
     lines = [
         _PREAMBLE,
+        *[_APART_FROM_THE_PAPERS] * any(numbers),
         rf"\begin{{center}}\Large {escape(contents.title)}\end{{center}}",
         *(escape(paragraph) + "\n" for paragraph in contents.about),
         *[r"\section*{Findings}"] * bool(contents.judgements),

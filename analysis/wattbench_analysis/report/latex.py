@@ -55,9 +55,10 @@ def escape(text: str) -> str:
 def _character(character: str) -> str:
     if character in _SIGNS or character.isascii():
         return _SIGNS.get(character, character)
-    base, *accents = unicodedata.normalize("NFD", character)
-    if base.isascii() and base.isalpha() and len(accents) == 1 and accents[0] in _ACCENTS:
-        return f"\\{_ACCENTS[accents[0]]}{{{base}}}"
+    parts = unicodedata.normalize("NFD", character)
+    base, accent = parts[0], parts[1:]
+    if base.isascii() and base.isalpha() and accent in _ACCENTS:
+        return f"\\{_ACCENTS[accent]}{{{base}}}"
     script = _SCRIPTS.get(unicodedata.decomposition(character).partition(" ")[0])
     if script:
         return f"\\{script}{{{escape(unicodedata.normalize('NFKC', character))}}}"

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from wattbench_analysis.declarations.items import Item
+from wattbench_analysis.declarations.published import ORIGIN
 from wattbench_analysis.report.data.beside import MEASURED, with_published
 from wattbench_analysis.report.data.dataset import Dataset
 from wattbench_analysis.report.data.estimate import Estimate, Note
-from wattbench_analysis.report.data.pairing import ORIGIN, Partners
+from wattbench_analysis.report.data.pairing import Partners
 from wattbench_analysis.report.data.rows import Row, Values, determined, distinct, grouped
 from wattbench_analysis.report.data.sources import Sources
 from wattbench_analysis.units import fitting
@@ -36,6 +37,11 @@ class View:
         caption = self.item.caption or self.item.name
         part = self.data.describe(self.item.each, self.part) if self.part else ""
         return f"{caption.removesuffix('.')} ({part})" if part else caption
+
+    @property
+    def _citing(self) -> list[str]:
+        """The column that says where in its source a published figure stands."""
+        return ["where"] * (self.item.data == "published")
 
     def ordered(self, rows: Sequence[Row], columns: Sequence[str]) -> dict[Values, list[Row]]:
         groups = grouped(rows, columns)
@@ -75,7 +81,7 @@ class View:
         data, rows = self.data, self.rows
         always = [c for c in (ORIGIN, "host", *data.spec.within) if c not in placed]
         added = data.varying(rows, always)
-        made_of = data.columns.sources(placed) | {"benchmark", "meter", "where"}
+        made_of = data.columns.sources(placed) | {"benchmark", "meter", *self._citing}
         rest = [c for c in data.identity if c not in (*placed, *added)]
         for column in data.varying(rows, [c for c in rest if c not in made_of]):
             if not implying or not determined(rows, column, [*implying, *added]):
@@ -92,7 +98,7 @@ class View:
         constant = [
             data.named(column, values[0])
             for column in data.identity
-            if column not in (*placed, "metric", "benchmark", "meter")
+            if column not in (*placed, "metric", "benchmark", "meter", *self._citing)
             and len(values := distinct(rows, column)) == 1
             and (column in ("host", *data.spec.within) or len(data.values(column)) > 1)
         ]
@@ -111,13 +117,15 @@ class View:
             for column in data.varying(rows, data.spec.within)
         ]
         remarks += [
-            f"{data.named(column, value)} is extrapolated from its look-up table, for {key}."
+            f"For {key}, {data.named(column, value)} is extrapolated."
             for (column, value), key in data.columns.extended.items()
             if column in placed and value in distinct(rows, column)
         ]
         shows_published = item.data == "published" or set(distinct(rows, ORIGIN)) - {MEASURED}
         if data.spec.published and shows_published:
-            remarks.append(f"Published figures: {data.spec.published.source.removesuffix('.')}.")
+            places = [place for column in self._citing for place in distinct(rows, column)]
+            source = ", ".join([data.spec.published.source.removesuffix("."), *places])
+            remarks.append(f"Published figures: {source}.")
         return remarks
 
     def _method(self) -> list[str]:

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from wattbench_analysis.declarations.filters import Filter
+from wattbench_analysis.declarations.published import ORIGIN
 from wattbench_analysis.report.data.dataset import Dataset
 from wattbench_analysis.report.data.estimate import Note
-from wattbench_analysis.report.data.pairing import ORIGIN
 from wattbench_analysis.report.data.rows import Row, grouped
 
 MEASURED = "measured"

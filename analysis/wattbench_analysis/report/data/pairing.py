@@ -3,12 +3,10 @@
 from collections.abc import Sequence
 
 from wattbench_analysis.declarations.filters import Filter
+from wattbench_analysis.declarations.published import ORIGIN
 from wattbench_analysis.report.data.dataset import Dataset
 from wattbench_analysis.report.data.estimate import Estimate, Note
 from wattbench_analysis.report.data.rows import Row, grouped
-
-ORIGIN = "origin"
-"""Tells measured rows from the published ones set beside them."""
 
 
 class Partners:

@@ -13,7 +13,7 @@ from wattbench_analysis.report.text import one_line
 
 _WIDE_SPAN = 50
 _LONGEST_LABEL = 90
-CHARACTERS_AN_INCH = 15
+CHARACTERS_AN_INCH = 17
 
 
 def wrapped(text: str, inches: float) -> str:
@@ -37,7 +37,7 @@ def number_ticks(axis: Axis, values: Sequence[float]) -> None:
         axis.set_minor_formatter(NullFormatter())
     else:
         whole = all(value == round(value) for value in values) and max(values, default=0) > 1
-        axis.set_major_locator(MaxNLocator(6, integer=whole, steps=[1, 2, 5, 10]))
+        axis.set_major_locator(MaxNLocator(8, integer=whole, steps=[1, 2, 5, 10]))
     axis.set_major_formatter(FuncFormatter(lambda value, _: plain(value, 6)))
 
 

@@ -11,6 +11,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from wattbench_analysis.declarations import Figure
+from wattbench_analysis.report.data.estimate import Note
 from wattbench_analysis.report.data.rows import Row, distinct
 from wattbench_analysis.report.figures import axes as ticks
 from wattbench_analysis.report.figures.plan import Plan, Series, Styles
@@ -70,6 +71,7 @@ class _Panel:
         self.plan, self.figure, self.rows, self.axes, self.inches = plan, figure, rows, axes, inches
         self.view, self.label = plan.view, plan.view.data.label
         self.unit, self.size = self.view.unit(rows)
+        self.shared = shared_notes([row.estimate for row in rows])
         self.names = [name for (name,) in self.view.ordered(rows, [figure.x])]
         numbers = {number(name) for name in self.names}
         # 3.1 and 3.10 are two labels, and cannot share a place.
@@ -147,19 +149,25 @@ class _Panel:
         return lambda row: (shifts[row], width)
 
     def _annotate(self, series: Series, rows: list[Row], xs: list[float]) -> None:
-        in_legend = shared_notes([row.estimate for row in series.rows])
+        said = shared_notes([row.estimate for row in series.rows]) | self.shared
+        is_bar = self.figure.kind == "bars"
         for row, x in zip(rows, xs, strict=True):
-            letters = ",".join(self.plan.footnotes.letters(row.estimate.notes - in_legend))
             name = self.label(row[self.figure.annotate or ""])
-            words = [row.estimate.relation, name, f"[{letters}]" * bool(letters)]
+            words = [row.estimate.relation, name, self._letters(row.estimate.notes - said)]
             if text := " ".join(filter(None, words)):
+                spread = self.view.spread(row.estimate) / self.size
                 self.axes.annotate(
                     ticks.wrapped(text, self.inches),
-                    (x, self._y(row)),
-                    xytext=(3, 2),
+                    (x, self._y(row) + (spread if is_bar and spread > 0 else 0)),
+                    xytext=(0 if is_bar else 3, 2),
                     textcoords="offset points",
-                    fontsize=6,
+                    ha="center" if is_bar else "left",
+                    fontsize=6.5,
                 )
+
+    def _letters(self, notes: frozenset[Note]) -> str:
+        letters = ",".join(self.plan.footnotes.letters(notes))
+        return f"[{letters}]" if letters else ""
 
     def _asks_log(self, axis: str) -> bool | None:
         return None if self.figure.log == "auto" else self.figure.log in (axis, "both")
@@ -178,7 +186,12 @@ class _Panel:
 
     def _y_axis(self) -> None:
         axes, values = self.axes, [self._y(row) for row in self.rows]
-        if ticks.logarithmic(values, self._asks_log("y")):
+        # Panels of one metric share a kind of scale, so that their shapes can be compared.
+        kin = [rows for rows in self.plan.panels if rows[0]["metric"] == self.rows[0]["metric"]]
+        asked = self._asks_log("y")
+        if min(values) > 0 and any(
+            ticks.logarithmic([self._y(row) for row in rows], asked) for rows in kin
+        ):
             axes.set_yscale("log")
             if self.figure.kind == "bars":
                 axes.set_ylim(bottom=10 ** math.floor(math.log10(min(values) / 1.5)))
@@ -188,6 +201,7 @@ class _Panel:
         metrics = distinct(self.rows, "metric")
         heading = self.view.heading(metrics[0] if len(metrics) == 1 else "", self.unit)
         words = {note.word for row in self.rows for note in row.estimate.notes}
-        shared = {note.word for note in shared_notes([row.estimate for row in self.rows])}
+        shared = {note.word for note in self.shared}
         flags = [f if f in shared else f"partly {f}" for f in _FLAGS_ON_AXIS if f in words]
-        axes.set_ylabel(ticks.wrapped(", ".join([heading, *flags]), _PANEL_HEIGHT - 0.3))
+        label = f"{', '.join([heading, *flags])} {self._letters(self.shared)}"
+        axes.set_ylabel(ticks.wrapped(label, _PANEL_HEIGHT - 0.3))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from wattbench_analysis.declarations import Figure
-from wattbench_analysis.report.data.pairing import ORIGIN
+from wattbench_analysis.declarations.published import ORIGIN
 from wattbench_analysis.report.data.rows import Row, Values, distinct, grouped
 from wattbench_analysis.report.figures.theme import Style
 from wattbench_analysis.report.footnotes import Footnotes, shared_notes

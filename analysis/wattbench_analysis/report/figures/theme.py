@@ -2,7 +2,7 @@
 
 import io
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
@@ -70,7 +70,7 @@ class Style:
     def bar(self) -> dict[str, Any]:
         lightness = (0.55, 0.85, 0.4, 0.95)[self.variant % 4]
         return {
-            "facecolor": seaborn.set_hls_values(self.colour, l=lightness),
+            "facecolor": seaborn.set_hls_values(seaborn.desaturate(self.colour, 0.6), l=lightness),
             "edgecolor": "#222222",
             "linewidth": 0.5,
             "hatch": _HATCHES[(self.main + 4 * self.variant) % len(_HATCHES)],
@@ -100,12 +100,17 @@ def _settings() -> dict[Any, Any]:
     return {
         **seaborn.axes_style("ticks"),
         **seaborn.plotting_context("paper"),
-        **dict.fromkeys(("font.size", "axes.labelsize", "axes.titlesize"), 8),
-        **dict.fromkeys(("xtick.labelsize", "ytick.labelsize", "legend.fontsize"), 7),
+        **dict.fromkeys(("font.size", "axes.labelsize", "axes.titlesize"), 9),
+        **dict.fromkeys(("xtick.labelsize", "ytick.labelsize", "legend.fontsize"), 8),
         **dict.fromkeys(("axes.linewidth", "xtick.major.width", "ytick.major.width"), 0.6),
         **dict.fromkeys(("xtick.major.size", "ytick.major.size"), 3),
         **dict.fromkeys(("axes.spines.top", "axes.spines.right", "legend.frameon"), False),
-        "font.family": ["DejaVu Sans", *(font for font in _FALLBACK_FONTS if font in installed)],
+        # Both ship with matplotlib. STIX suits a paper's Times, and embeds in a third of the time.
+        "font.family": [
+            "STIXGeneral",
+            "DejaVu Sans",
+            *(font for font in _FALLBACK_FONTS if font in installed),
+        ],
         "text.parse_math": False,
         "axes.grid": True,
         "axes.grid.axis": "y",
@@ -130,19 +135,19 @@ def themed() -> Iterator[None]:
         yield
 
 
-def encode(
-    drawing: Drawing, formats: Sequence[str] = tuple(_UNDATED)
-) -> tuple[dict[str, bytes], list[str]]:
+def encode(drawing: Drawing) -> tuple[dict[str, bytes], list[str]]:
     """The drawing in each format, and warnings about how it came out."""
     files = {}
     with themed(), warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
-        for suffix in formats:
-            output = io.BytesIO()
-            drawing.figure.savefig(output, format=suffix, metadata=_UNDATED[suffix])
-            files[suffix] = output.getvalue()
-            # Laying out is half of the work, and once is enough.
+        # Left to savefig, the layout would be worked out again for each format.
+        if layout := drawing.figure.get_layout_engine():
+            layout.execute(drawing.figure)
             drawing.figure.set_layout_engine(None)
+        for suffix, metadata in _UNDATED.items():
+            output = io.BytesIO()
+            drawing.figure.savefig(output, format=suffix, metadata=metadata)
+            files[suffix] = output.getvalue()
     messages = {str(warning.message) for warning in caught}
     problems = []
     if missing := sum(message.startswith("Glyph") for message in messages):

@@ -83,10 +83,10 @@ def _draw(axes: Axes, trace: PowerTrace, windows: pd.DataFrame, idle: pd.DataFra
                 rotation=90,
                 ha="center",
                 va="bottom",
-                fontsize=5.5,
+                fontsize=6.5,
                 in_layout=False,
             )
-    axes.set_ylim(0, max(trace.readings["power_w"].fillna(0).tolist(), default=0) * 1.1 or 1)
+    axes.set_ylim(min(0, axes.get_ylim()[0]), axes.get_ylim()[1] * 1.05)
     axes.ticklabel_format(style="plain", useOffset=False)
     axes.set_xlabel("time (s)")
     axes.set_ylabel("power (W)" + ", emulated" * trace.emulated)

@@ -32,9 +32,9 @@ def spread_of_runs(campaign: Campaign) -> Spread:
     runs = run_values(campaign)
     runs = runs[(runs["metric"] == "time") & (runs["value"] > 0)]
     columns = ["host", "benchmark", *campaign.parameters, "operation"]
-    groups = runs.groupby(columns, sort=False, observed=True)["value"]
-    runs = runs.assign(above=(runs["value"] / groups.transform("min") - 1) * 100)
-    above = runs.groupby(columns, sort=False, observed=True)["above"]
+    keys = [runs[column] for column in columns]
+    fastest = runs["value"].groupby(keys, observed=True).transform("min")
+    above = ((runs["value"] / fastest - 1) * 100).groupby(keys, sort=False, observed=True)
     widest = above.max()[above.size() > 1].sort_values(ascending=False, kind="stable")
     scale = max([*widest.tolist()[:1], 1.0])
     strips = []

@@ -27,7 +27,12 @@ def _fields(column: Column, grid: Grid) -> list[list[str]]:
             heading = as_text(f"{column.heading}, {grid.spread_name}")
             fields.append([heading, *(_number(cell.exact_spread) for cell in cells)])
         notes = [
-            " ".join(filter(None, [cell.relation, *grid.caveats, _footnotes(cell.letters, grid)]))
+            " ".join(
+                filter(
+                    None,
+                    [cell.relation, *grid.caveats, _footnotes(cell.letters + column.letters, grid)],
+                )
+            )
             for cell in cells
         ]
     if any(notes):

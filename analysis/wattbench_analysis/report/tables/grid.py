@@ -28,6 +28,8 @@ class Column:
     """From the top down; all columns of a grid have equally many."""
     cells: tuple[Cell, ...]
     is_key: bool = False
+    letters: tuple[str, ...] = ()
+    """Of the footnotes that hold for all of its figures."""
 
     @property
     def numeric(self) -> bool:

@@ -1,5 +1,7 @@
 """A grid as a booktabs table. It needs the packages booktabs and graphicx."""
 
+from dataclasses import replace
+
 from wattbench_analysis.report import latex
 from wattbench_analysis.report.latex import escape
 from wattbench_analysis.report.tables.grid import Cell, Column, Grid
@@ -16,17 +18,17 @@ def render(grid: Grid) -> str:
     for left in range(0, max(len(rest), 1), _COLUMNS_ON_A_PAGE):
         for top in range(0, len(grid.columns[0].cells), _ROWS_ON_A_PAGE):
             columns = tuple(
-                Column(column.headings, column.cells[top : top + _ROWS_ON_A_PAGE])
+                replace(column, cells=column.cells[top : top + _ROWS_ON_A_PAGE])
                 for column in keys + rest[left : left + _COLUMNS_ON_A_PAGE]
             )
-            page = Grid(grid.name, grid.number, grid.caption, columns, grid.notes)
-            lines += _table(page, continued=bool(lines))
+            lines += _table(replace(grid, columns=columns), continued=bool(lines))
     return latex.file(lines)
 
 
 def _table(grid: Grid, continued: bool) -> list[str]:
     caption = escape(grid.caption) + " (continued)" * continued
-    used = {"", *(letter for row in grid.rows for cell in row for letter in cell.letters)}
+    marked: list[Cell | Column] = [*grid.columns, *(cell for row in grid.rows for cell in row)]
+    used = {"", *(letter for each in marked for letter in each.letters)}
     notes = latex.notes([note for note in grid.notes if note[0] in used])
     rows = zip(*map(_cells, grid.columns), strict=True)
     return [
@@ -59,7 +61,7 @@ def _alignment(column: Column) -> str:
 
 
 def _header(grid: Grid) -> list[str]:
-    *upper, lowest = grid.spans()
+    *upper, _ = grid.spans()
     lines = []
     for spans in upper:
         cells, rules, first = [], [], 1
@@ -68,49 +70,48 @@ def _header(grid: Grid) -> list[str]:
             rules += [rf"\cmidrule(lr){{{first}-{first + width - 1}}}"] * bool(text)
             first += width
         lines += [" & ".join(cells) + r" \\", *["".join(rules)] * bool(rules)]
-    return [*lines, " & ".join(escape(text) for text, _ in lowest) + r" \\"]
+    lowest = [escape(column.headings[-1]) + _letters(column) for column in grid.columns]
+    return [*lines, " & ".join(lowest) + r" \\"]
 
 
 def _cells(column: Column) -> list[str]:
     """Padded with invisible digits, so that points line up without a further package."""
     figures = [cell for cell in column.cells if cell.number is not None]
-    values = _widths([cell.text for cell in figures])
-    spreads = _widths([cell.spread for cell in figures])
+    widest = max(figures, key=lambda c: len(c.figure.partition(".")[0]), default=Cell())
+    before = _before(widest)
+    after = max((len(cell.text.partition(".")[2]) for cell in figures), default=0)
+    spread = max((_spread(cell) for cell in figures), key=len, default="")
+    room = spread + max((_letters(cell) for cell in figures), key=len, default="")
     cells = []
     for cell in column.cells:
         if cell.number is None:
             cells.append(escape(cell.figure) + _letters(cell))
             continue
-        text = _padded(cell.text, values, escape(cell.relation))
+        _, point, fraction = cell.text.partition(".")
+        text = _before(cell)
+        if len(text) != len(before) or not (text + before).isdigit():
+            text = rf"\phantom{{{before}}}\llap{{{text}}}"
+        text += point + fraction
         # The unextended bold has digits as wide as the regular ones.
         text = rf"{{\fontseries{{b}}\selectfont {text}}}" if cell.best else text
-        if cell.spread:
-            text += rf"\,$\pm$\,{_padded(cell.spread, spreads)}"
-        elif spreads[0]:
-            text += rf"\phantom{{\,$\pm$\,{_padded('0', spreads)}}}"
-        cells.append(text + (rf"\rlap{{{_letters(cell)}}}" if cell.letters else ""))
-    room = max((_letters(cell) for cell in figures), key=len, default="")
-    return [cell + rf"\phantom{{{room}}}" * bool(room) for cell in cells]
+        padding = "." * bool(after and not point) + "0" * (after - len(fraction))
+        tail = _phantom(padding) + _spread(cell) + _letters(cell) if cell.spread else _letters(cell)
+        cells.append(text + rf"\rlap{{{tail}}}" * bool(tail) + _phantom(padding + room))
+    return cells
 
 
-def _letters(cell: Cell) -> str:
-    return rf"\textsuperscript{{{','.join(cell.letters)}}}" * bool(cell.letters)
+def _before(cell: Cell) -> str:
+    """What stands left of the point."""
+    return escape(cell.relation + cell.text.partition(".")[0].replace("-", "−"))
 
 
-def _widths(numbers: list[str]) -> tuple[int, int]:
-    """The most digits before and after the point."""
-    parts = [number.removeprefix("-").partition(".") for number in numbers] or [("", "", "")]
-    return max(len(part[0]) for part in parts), max(len(part[2]) for part in parts)
+def _spread(cell: Cell) -> str:
+    return rf"\,$\pm$\,{cell.spread}" if cell.spread else ""
 
 
-def _padded(number: str, widths: tuple[int, int], relation: str = "") -> str:
-    whole, point, fraction = number.removeprefix("-").partition(".")
-    before = "0" * (widths[0] - len(whole))
-    after = "." * bool(widths[1] and not point) + "0" * (widths[1] - len(fraction))
-    sign = relation + "$-$" * number.startswith("-")
-    return (
-        rf"\phantom{{{before}}}" * bool(before)
-        + rf"\leavevmode\llap{{{sign}}}" * bool(sign)
-        + f"{whole}{point}{fraction}"
-        + rf"\phantom{{{after}}}" * bool(after)
-    )
+def _phantom(text: str) -> str:
+    return rf"\phantom{{{text}}}" if text else ""
+
+
+def _letters(marked: Cell | Column) -> str:
+    return rf"\textsuperscript{{{','.join(marked.letters)}}}" if marked.letters else ""

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 
 from wattbench_analysis.declarations import Table
+from wattbench_analysis.declarations.published import ORIGIN
 from wattbench_analysis.report.data.beside import MEASURED
-from wattbench_analysis.report.data.pairing import ORIGIN
+from wattbench_analysis.report.data.estimate import Note
 from wattbench_analysis.report.data.rows import Row, Values, distinct, grouped
 from wattbench_analysis.report.digits import with_spread
-from wattbench_analysis.report.footnotes import Footnotes
+from wattbench_analysis.report.footnotes import Footnotes, shared_notes
 from wattbench_analysis.report.tables.grid import Cell, Column, Grid
 from wattbench_analysis.report.views import NothingToShowError, View
 from wattbench_analysis.units import number
@@ -39,6 +40,7 @@ class _Layout:
             for (metric,), rows in grouped(view.rows, ["metric"]).items()
         }
         self.best = self._best_rows()
+        self.marks = self._marks_of_keys()
 
     def grid(self) -> Grid:
         view, table = self.view, self.table
@@ -55,15 +57,17 @@ class _Layout:
         if len(lines) * len(stacks) > MOST_CELLS:
             size = f"{len(lines)} rows and {len(stacks)} columns"
             raise NothingToShowError(f"it would have {size}; narrow its filter")
-        cells = [self._cells(line, list(stacks)) for line in lines]
-        above = ("",) * (len(self.across) - 1)
+        keys = [self._text_column(column, lines, is_key=True) for column in self.down]
+        said = {key: shared_notes([row.estimate for row in rows]) for key, rows in stacks.items()}
+        letters = {key: self.footnotes.letters(said[key] - self.marks.keys()) for key in stacks}
+        cells = [self._cells(line, said) for line in lines]
         columns = [
-            *(self._text_column(above, column, lines, is_key=True) for column in self.down),
+            *keys,
             *(
-                Column(self._headings(key), tuple(line[index] for line in cells))
-                for index, key in enumerate(stacks)
+                Column(self._headings(key), tuple(line[i] for line in cells), letters=letters[key])
+                for i, key in enumerate(stacks)
             ),
-            *(self._text_column(above, column, lines, is_key=False) for column in table.beside),
+            *(self._text_column(column, lines, is_key=False) for column in table.beside),
         ]
         remarks = view.remarks([*self.down, *self.across, *table.beside])
         if self.best:
@@ -91,26 +95,37 @@ class _Layout:
             headings[-1:] = [f"{headings[-1] if headings else 'value'} ({unit})"]
         return tuple(headings) or ("value",)
 
-    def _text_column(
-        self, above: tuple[str, ...], column: str, lines: Sequence[list[Row]], is_key: bool
-    ) -> Column:
-        texts = [
-            "; ".join(self._label(column, v) for v in distinct(rows, column)) for rows in lines
-        ]
-        cells = tuple(Cell(text or DASH) for text in texts)
-        return Column((*above, self.data.label(column)), cells, is_key)
+    def _marks_of_keys(self) -> dict[Note, str]:
+        """The study's marks that follow from one key column, and so stand there alone."""
+        rows = self.view.rows
+        marks = {}
+        for note in {note for row in rows for note in row.estimate.notes if not note.word}:
+            for column in reversed(self.down):
+                pairs = {(row[column], note in row.estimate.notes) for row in rows}
+                if len(pairs) == len(dict(pairs)):
+                    marks[note] = column
+        return marks
 
-    def _cells(self, line: list[Row], stacks: list[Values]) -> list[Cell]:
+    def _text_column(self, column: str, lines: Sequence[list[Row]], is_key: bool) -> Column:
+        cells = []
+        for rows in lines:
+            text = "; ".join(self._label(column, value) for value in distinct(rows, column))
+            notes = [note for note in rows[0].estimate.notes if self.marks.get(note) == column]
+            cells.append(Cell(text or DASH, letters=self.footnotes.letters(notes)))
+        above = ("",) * (len(self.across) - 1)
+        return Column((*above, self.data.label(column)), tuple(cells), is_key)
+
+    def _cells(self, line: list[Row], said: dict[Values, frozenset[Note]]) -> list[Cell]:
         found = grouped(line, self.across)
-        return [self._cell(found[key]) if key in found else Cell(DASH) for key in stacks]
+        return [self._cell(found[key], said[key]) if key in found else Cell(DASH) for key in said]
 
-    def _cell(self, rows: list[Row]) -> Cell:
+    def _cell(self, rows: list[Row], said: frozenset[Note]) -> Cell:
         row, *others = rows
         if others:
             # Only literal data can repeat a key.
-            return Cell("; ".join(self._cell([each]).figure for each in rows))
+            return Cell("; ".join(self._cell([each], said).figure for each in rows))
         estimate = row.estimate
-        letters = self.footnotes.letters(estimate.notes)
+        letters = self.footnotes.letters(estimate.notes - said - self.marks.keys())
         if not estimate.present:
             return Cell(estimate.text or DASH, letters=letters)
         units = self.units[row["metric"]]

@@ -6,7 +6,7 @@ from wattbench_analysis.report.text import markdown
 
 def render(grid: Grid) -> str:
     lines = [
-        [markdown(column.heading) for column in grid.columns],
+        [markdown(column.heading) + _letters(column.letters) for column in grid.columns],
         ["---:" if column.numeric else ":---" for column in grid.columns],
         *([_cell(cell) for cell in row] for row in grid.rows),
     ]
@@ -20,5 +20,8 @@ def notes(lines: list[tuple[str, str]]) -> list[str]:
 
 def _cell(cell: Cell) -> str:
     text = f"**{markdown(cell.figure)}**" if cell.best else markdown(cell.figure)
-    letters = f"<sup>{','.join(cell.letters)}</sup>" * bool(cell.letters)
-    return text + f" ± {cell.spread}" * bool(cell.spread) + letters
+    return text + f" ± {cell.spread}" * bool(cell.spread) + _letters(cell.letters)
+
+
+def _letters(letters: tuple[str, ...]) -> str:
+    return f"<sup>{','.join(letters)}</sup>" if letters else ""

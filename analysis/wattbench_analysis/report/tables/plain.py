@@ -11,11 +11,11 @@ _NOTE_WIDTH = 100
 
 
 def render(grid: Grid) -> str:
-    # Headings that all columns of figures share are said once, with the title.
+    # Headings that all columns of figures share are said once.
     headings = [column.headings for column in grid.columns if any(column.headings[:-1])]
     levels = list(zip(*headings, strict=True))[:-1]
     shared = next((i for i, level in enumerate(levels) if len(set(level)) > 1), len(levels))
-    title = "; ".join([grid.title, *(level[0] for level in levels[:shared])])
+    above = [one_line(level[0]) for level in levels[:shared]]
     lines = [
         "  ".join(row).rstrip()
         for row in zip(*(_column(c, shared) for c in grid.columns), strict=True)
@@ -24,7 +24,7 @@ def render(grid: Grid) -> str:
         textwrap.fill(f"[{letter}] " * bool(letter) + one_line(text), _NOTE_WIDTH)
         for letter, text in grid.notes
     ]
-    return "\n".join([one_line(title), "", *lines, "", *notes]).rstrip() + "\n"
+    return "\n".join([one_line(grid.title), "", *above, *lines, "", *notes]).rstrip() + "\n"
 
 
 def _column(column: Column, shared: int) -> list[str]:
@@ -35,10 +35,14 @@ def _column(column: Column, shared: int) -> list[str]:
         for figure, cell in zip(figures, column.cells, strict=True)
     ]
     headings = [one_line(heading) for heading in column.headings[shared:]]
+    headings[-1] += _letters(column.letters)
     width = max(map(cell_len, headings + cells))
     return [text + " " * (width - cell_len(text)) for text in [*headings, "─" * width, *cells]]
 
 
 def _tail(cell: Cell) -> str:
-    letters = f" [{','.join(cell.letters)}]" * bool(cell.letters)
-    return f" ± {cell.spread}" * bool(cell.spread) + " *" * cell.best + letters
+    return f" ± {cell.spread}" * bool(cell.spread) + " *" * cell.best + _letters(cell.letters)
+
+
+def _letters(letters: tuple[str, ...]) -> str:
+    return f" [{','.join(letters)}]" if letters else ""

@@ -1,0 +1,138 @@
+import numpy as np
+import pytest
+
+from tests.support.report import around, spec_of
+from tests.support.samples import campaign_of, no_figure, runs
+from wattbench_analysis.report.claims.judge import judge
+from wattbench_analysis.report.data.sources import gather
+from wattbench_analysis.summary import summarise
+
+UNTOLD = "cannot be told"
+PAIR = "of: {scheme: a}, to: {scheme: b}"
+
+
+def findings(samples, claim, more="", metric="time"):
+    spec = spec_of(f"{{claims: [{{says: s, where: {{metric: {metric}}}, {claim}}}], {more}}}")
+    campaign = campaign_of(samples)
+    return judge(spec.claims[0], gather(summarise(campaign), spec, {}, campaign).measured).findings
+
+
+def series(function, xs=range(1, 11), spread=0.005, **keys):
+    return [sample for x in xs for sample in around(function(x), spread, k=str(x), **keys)]
+
+
+@pytest.mark.parametrize(
+    ("a", "claim", "verdict"),
+    [
+        (0.5, "kind: less", "holds"),
+        (0.99, "kind: less", UNTOLD),
+        (2, "kind: less", "fails"),
+        (2, "kind: more", "holds"),
+        (1.45, "kind: ratio, expect: 1.4", "holds"),
+        (1.54, "kind: ratio, expect: 1.4", UNTOLD),
+        (1.7, "kind: ratio, expect: 1.4", "fails"),
+        (1.7, "kind: ratio, expect: 1.4, tolerance: 0.4", "holds"),
+        (1.5, "kind: difference, expect: 500ms", "holds"),
+        (1.5, "kind: difference, expect: 500mJ", UNTOLD),
+    ],
+)
+def test_a_pair_is_judged_by_its_interval(a, claim, verdict):
+    [finding] = findings(around(a, scheme="a") + around(1, scheme="b"), f"{claim}, {PAIR}")
+    assert finding.verdict == verdict
+
+
+def test_two_runs_tell_nothing_unless_the_count_is_exact():
+    [timed] = findings(runs([1, 1], scheme="a") + runs([9, 9], scheme="b"), f"kind: less, {PAIR}")
+    assert (timed.verdict, timed.figure) == (UNTOLD, "0.111 (no interval from fewer than 3 runs)")
+    counts = runs([4, 4], scheme="a", metric="n", unit="") + runs(
+        [3, 3], scheme="b", metric="n", unit=""
+    )
+    [counted] = findings(counts, f"kind: difference, expect: 1, tolerance: 0, {PAIR}", metric="n")
+    assert (counted.verdict, counted.figure) == ("holds", "1 (exact)")
+
+
+def test_equal_sizes_are_not_less():
+    samples = [s for scheme in "ab" for s in runs([8], scheme=scheme, metric="size", unit="B")]
+    assert findings(samples, f"kind: less, {PAIR}", metric="size")[0].verdict == "fails"
+
+
+def test_each_host_and_back_end_has_its_own_verdict():
+    samples = around(1, scheme="a", lib="x") + around(2, scheme="b", lib="x")
+    samples += around(9, scheme="a", lib="y") + around(3, scheme="b", lib="y")
+    samples += around(1, scheme="b", lib="x", host="pc")
+    samples += no_figure("failed", "crash", scheme="a", lib="x", host="pc", operation="")
+    samples += around(1, scheme="b", lib="x", host="mac")
+    found = findings(samples, f"kind: less, {PAIR}", "within: lib")
+    assert [(f.scope, f.verdict) for f in found] == [
+        ("pi, x", "holds"),
+        ("pi, y", "fails"),
+        ("pc, x", UNTOLD),
+        ("mac", UNTOLD),
+    ]
+
+
+def test_the_slowest_must_beat_every_other():
+    samples = around(5, scheme="a") + around(1, scheme="b") + around(7, scheme="c")
+    [finding] = findings(samples, "kind: more, of: {scheme: a}, to: {scheme: {not: a}}")
+    assert finding.verdict == "fails"
+    assert [case.verdict for _, case in finding.cases] == ["holds", "fails"]
+
+
+@pytest.mark.parametrize(
+    ("function", "constant", "linear"),
+    [
+        (lambda k: 3, "holds", "fails"),
+        (lambda k: k + 2, "fails", "holds"),
+        (lambda k: k * k, "fails", "fails"),
+        (lambda k: 20 - k, "fails", "fails"),
+    ],
+)
+def test_growth(function, constant, linear):
+    for kind, verdict in (("constant", constant), ("linear", linear)):
+        assert findings(series(function), f"kind: {kind}, along: k")[0].verdict == verdict
+
+
+def test_a_constant_difference():
+    samples = series(lambda k: k + 13, scheme="a") + series(lambda k: k + 2, scheme="b")
+    [finding] = findings(samples, f"kind: constant, along: k, {PAIR}")
+    assert finding.verdict == "holds"
+    assert finding.figure.startswith("11 s, off by at most 0 %")
+
+
+def test_stated_power_proves_nothing():
+    samples = series(lambda k: 1.7, spread=0, metric="power", unit="W", source="modelled")
+    [finding] = findings(samples, "kind: constant, along: k", metric="power")
+    assert (finding.verdict, finding.figure) == (UNTOLD, "the power was stated, not measured")
+
+
+@pytest.mark.parametrize(("level", "crossing", "extrapolated"), [(16, 4, False), (400, 20, True)])
+def test_a_crossover_with_a_level(level, crossing, extrapolated):
+    samples = series(lambda k: k * k, scheme="a") + around(level, scheme="b", k="128")
+    claim = (
+        f"kind: crossover, along: k, expect: {crossing}, "
+        "of: {scheme: a}, to: {scheme: b, k: 128}"
+    )
+    [finding] = findings(samples, claim)
+    assert finding.verdict == "holds"
+    assert finding.cases[0][1].value == pytest.approx(crossing)
+    assert any("Extrapolated" in note for note in finding.notes) == extrapolated
+
+
+def test_two_curves_cross_and_parallel_ones_do_not():
+    claim = f"kind: crossover, along: k, expect: 6, fit: linear, {PAIR}"
+    own = series(lambda k: 2 * k, scheme="a")
+    [crossing] = findings(own + series(lambda k: k + 6, scheme="b"), claim)
+    assert crossing.cases[0][1].value == pytest.approx(6)
+    assert findings(own + series(lambda k: 2 * k + 1, scheme="b"), claim)[0].verdict == UNTOLD
+
+
+def test_a_true_ratio_is_refuted_about_one_time_in_twenty():
+    random = np.random.default_rng(7)
+    samples = [
+        sample
+        for trial in range(1000)
+        for scheme, mean in (("a", 1.4), ("b", 1))
+        for sample in runs(mean * random.lognormal(0, 0.1, 5), scheme=scheme, trial=str(trial))
+    ]
+    [finding] = findings(samples, f"kind: ratio, expect: 1.4, tolerance: 0, {PAIR}")
+    assert 25 <= sum(case.verdict == "fails" for _, case in finding.cases) <= 65

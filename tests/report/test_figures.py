@@ -1,0 +1,61 @@
+import pytest
+
+from tests.support.report import around, spec_of
+from tests.support.samples import campaign_of, no_figure
+from wattbench_analysis.report import figure
+from wattbench_analysis.report.contents import compose
+
+
+def points(axes):
+    return [line for line in axes.lines if line.get_marker() not in ("None", "_")]
+
+
+def test_numbers_plot_as_numbers_with_error_bars_and_typed_labels():
+    samples = around(0.004, bits="1e3") + around(0.001, bits="010")
+    [axes] = figure(campaign_of(samples), x="bits", show="mean", log="none").axes
+    assert points(axes)[0].get_xydata().ravel().tolist() == pytest.approx([10, 1, 1000, 4])
+    assert [label.get_text() for label in axes.get_xticklabels()] == ["010", "1e3"]
+    assert axes.get_ylabel() == "time (ms)"
+    bar = axes.containers[0].lines[2][0].get_segments()[1]
+    assert bar[:, 1].tolist() == pytest.approx([4 - 0.0632, 4 + 0.0632], abs=1e-3)
+
+
+def test_labels_of_equal_numbers_keep_their_own_places():
+    [axes] = figure(campaign_of(around(1, v="3.1") + around(2, v="3.10")), x="v").axes
+    assert [label.get_text() for label in axes.get_xticklabels()] == ["3.1", "3.10"]
+
+
+@pytest.mark.parametrize(("low", "scale"), [(0.001, "log"), (0.5, "linear"), (-1, "linear")])
+def test_a_wide_span_is_logarithmic_unless_a_value_would_vanish(low, scale):
+    [axes] = figure(campaign_of(around(low, k="1") + around(1, k="2")), x="k").axes
+    assert axes.get_yscale() == scale
+
+
+def test_a_line_never_joins_two_back_ends():
+    samples = around(1, k="1", backend="x") + around(2, k="2", backend="y")
+    drawn = figure(campaign_of(samples), report={"within": "backend"}, x="k")
+    assert [text.get_text() for text in drawn.legends[0].texts] == ["x", "y"]
+    assert all(len(line.get_xdata()) == 1 for line in drawn.axes[0].lines)
+
+
+def test_modelled_energy_says_so_in_the_picture():
+    samples = around(1, metric="energy", unit="J", source="modelled")
+    assert (
+        "modelled" in figure(campaign_of(samples), x="operation", kind="bars").axes[0].get_ylabel()
+    )
+
+
+def test_a_series_keeps_its_look_and_a_failure_is_named():
+    samples = around(1, scheme="a", k="1") + around(2, scheme="b", k="1")
+    samples += no_figure("timeout", "too slow", scheme="b", k="2")
+    spec = spec_of(
+        "figures: [{name: all, x: k, series: scheme}, "
+        "{name: b, x: k, series: scheme, where: {scheme: b}}]"
+    )
+    both, alone = compose(campaign_of(samples), spec, {}).figures
+    (a, b), [b_again] = (
+        [(p.get_color(), p.get_marker()) for p in points(d.figure.axes[0])] for d in (both, alone)
+    )
+    assert b == b_again
+    assert a[0] != b[0] and a[1] != b[1]
+    assert "Not drawn: b, k 2 (Timed out: too slow)" in both.notes[0][1]

@@ -1,0 +1,215 @@
+import csv
+import io
+
+import pytest
+import yaml
+
+from tests.support.report import PUBLISHED, around
+from tests.support.samples import campaign_of, no_figure, runs
+from wattbench_analysis.report import table
+from wattbench_analysis.summary import summarise
+
+
+def made(samples, declaration="{}", report="{}", **fields):
+    keys, section = (yaml.load(text, yaml.BaseLoader) for text in (declaration, report))
+    return table(campaign_of(samples, **fields), report=section, **keys)
+
+
+def texts(shown):
+    return [[cell.figure for cell in row] for row in shown.grid.rows]
+
+
+def headings(shown):
+    return [column.heading for column in shown.grid.columns]
+
+
+def test_best_stands_beside_its_spread_with_the_unit_in_the_header():
+    shown = made(runs([0.0021, 0.0020, 0.0024, 0.0022, 0.0023]))
+    assert headings(shown) == ["time (ms)"]
+    assert "2.00 ± 0.16" in shown.markdown()
+    assert "best of 5 runs" in shown.markdown()
+    assert float(list(csv.reader(io.StringIO(shown.csv())))[1][1]) == pytest.approx(0.158113883)
+
+
+def test_mean_with_the_spread_of_single_operations():
+    samples = [
+        {"run": run, "iteration": index + 1, "value": value}
+        for run in (1, 2, 3)
+        for index, value in enumerate((1.0, 2.0, 3.0))
+    ]
+    assert "2.0 ± 1.0" in repr(made(samples, "{show: mean, spread: sd_within}"))
+
+
+def test_numbers_sort_as_numbers_and_stay_as_typed():
+    samples = [s for bits in ("1024", "768", "010", "3.10") for s in around(1, bits=bits)]
+    assert [row[0] for row in texts(made(samples))] == ["3.10", "010", "768", "1024"]
+
+
+def test_rows_that_nothing_separates_are_told_apart_not_averaged():
+    samples = [
+        *runs([1] * 3, bits="1", lib="a"),
+        *runs([3] * 3, bits="1", lib="b"),
+        *runs([5] * 3, bits="1", lib=""),
+    ]
+    assert texts(made(samples, "{rows: bits}")) == [
+        ["1", "a", "1"],
+        ["1", "b", "3"],
+        ["1", "–", "5"],
+    ]
+
+
+def test_a_column_that_differs_is_shown_even_without_a_clash():
+    samples = around(1, scheme="old", bits="1") + around(2, scheme="new", bits="2")
+    assert "scheme" in headings(made(samples, "{rows: bits}"))
+
+
+def test_the_best_follows_the_metrics_direction():
+    samples = [
+        sample
+        for scheme, value in (("a", 1), ("b", 2))
+        for sample in around(value, scheme=scheme)
+        + around(value, scheme=scheme, metric="rate", unit="")
+    ]
+    shown = made(samples, "{rows: scheme}", more_is_better=frozenset(["rate"]))
+    assert [[cell.best for cell in row[1:]] for row in shown.grid.rows] == [
+        [True, False],
+        [False, True],
+    ]
+
+
+def test_look_up_tables_interpolate_and_extend():
+    samples = [s for bits in ("768", "816", "1024") for s in around(1, bits=bits)]
+    rule = "{columns: {level: {from: bits, values: {816: 64, 1248: 80}, interpolate: linear%s}}}"
+    shown = made(samples, "{rows: level}", rule % ", extend: true")
+    assert [row[0] for row in texts(shown)] == ["62.2", "64", "71.7"]
+    assert "For bits 768, level 62.2 is extrapolated" in shown.markdown()
+    assert [row[0] for row in texts(made(samples, "{rows: level}", rule % ""))] == [
+        "64",
+        "71.7",
+        "–",
+    ]
+
+
+def test_arithmetic_over_metrics_operations_and_columns():
+    def counts(additions, doublings, **keys):
+        return runs([additions] * 2, metric="additions", unit="", **keys) + runs(
+            [doublings] * 2, metric="doublings", unit="", **keys
+        )
+
+    samples = counts(128, 384, scheme="ecdh", operation="agree", batch="")
+    samples += counts(194, 384, scheme="ecdsa", operation="verify", batch="2", benchmark="other")
+    report = """derived:
+    - {gives: {metric: cost}, formula: additions + 0.69 * doublings}
+    - {gives: {metric: each}, formula: cost / batch}
+    - gives: {operation: both}
+      where: {metric: cost}
+      formula: a + v
+      terms: {a: {operation: agree}, v: {scheme: ecdsa, operation: verify}}
+    """
+    shown = made(samples, "{where: {metric: [cost, each]}, rows: [scheme, operation]}", report)
+    assert texts(shown) == [
+        ["ecdh", "agree", "393", "–"],
+        ["ecdh", "both", "851.9", "–"],
+        ["ecdsa", "verify", "459", "229.5"],
+    ]
+
+
+def test_a_ratio_stays_within_a_back_end_and_is_marked_across():
+    samples = [
+        sample
+        for backend, scheme, value in (
+            ("x", "a", 1),
+            ("x", "b", 2),
+            ("y", "a", 10),
+            ("y", "b", 30),
+            ("z", "b", 9),
+        )
+        for sample in runs([value] * 3, backend=backend, scheme=scheme)
+    ]
+    within = made(samples, "{where: {scheme: b}, relative_to: {scheme: a}}", "{within: backend}")
+    assert texts(within) == [["x", "2"], ["y", "3"], ["z", "–"]]
+    across = made(samples, "{where: {backend: y}, relative_to: {backend: x}}", "{within: backend}")
+    assert texts(across) == [["a", "10"], ["b", "15"]]
+    assert "Compares across backend: y with x" in across.markdown()
+
+
+def test_several_partners_are_ambiguous_until_matched():
+    samples = runs([6] * 3, scheme="ec", curve="p256")
+    samples += runs([1] * 3, scheme="rsa", bits="1024") + runs([3] * 3, scheme="rsa", bits="3072")
+    report = (
+        "{columns: {level: [{from: curve, values: {p256: 128}}, "
+        "{from: bits, values: {1024: 80, 3072: 128}}]}}"
+    )
+    declaration = "{where: {scheme: ec}, relative_to: {scheme: rsa}%s}"
+    assert texts(made(samples, declaration % "", report)) == [["ambiguous"]]
+    assert texts(made(samples, declaration % ", match: level", report)) == [["2"]]
+
+
+@pytest.mark.parametrize(
+    ("columns", "words"),
+    [
+        ({"flags": "quick"}, "quick run"),
+        ({"flags": "emulated"}, "Emulated"),
+        ({"flags": "disturbed"}, "Disturbed"),
+        ({"flags": "throttled"}, "flagged throttled"),
+        ({"source": "modelled"}, "Modelled"),
+        ({"status": "failed", "note": "wrong result"}, "Failed: wrong result"),
+        ({"status": "skipped", "note": "no curve"}, "Skipped: no curve"),
+        ({}, "Forgeable"),
+    ],
+)
+def test_a_doubtful_cell_is_marked_in_every_format(columns, words):
+    samples = around(1, scheme="a") + around(2, scheme="b", **columns)
+    shown = made(samples, report="{marks: [{where: {scheme: b}, note: Forgeable}]}")
+    [letter] = [letter for letter, text in shown.grid.notes if words in text]
+    assert [any(letter in cell.letters for cell in row) for row in shown.grid.rows] == [False, True]
+    for output in (shown.markdown(), shown.latex(), shown.csv(), shown._repr_html_(), repr(shown)):
+        assert words in output
+
+
+def test_a_cell_that_never_ran_is_marked_for_each_operation_and_metric():
+    samples = runs([64], scheme="a", operation="verify", metric="size", unit="B")
+    samples += no_figure("failed", "did not build", scheme="b", operation="")
+    assert texts(made(samples, "{where: {metric: size, operation: verify}}")) == [
+        ["a", "64"],
+        ["b", "failed"],
+    ]
+
+
+def test_ticks_stand_in_under_their_own_name():
+    samples = around(50, host="pi", metric="cycles", unit="cycles") + around(
+        7, host="pi", metric="ticks", unit="ticks"
+    )
+    samples += no_figure("skipped", "no counter", host="pc", metric="cycles")
+    samples += around(90, host="pc", metric="ticks", unit="ticks")
+    shown = made(samples, "{where: {metric: cycles}, columns: host, show: mean}")
+    assert (headings(shown), texts(shown)) == (["cycles, pi", "ticks, pc"], [["50.0", "90.0"]])
+
+
+def test_published_ratios_stand_beside_ours(tmp_path, monkeypatch):
+    (tmp_path / "p.csv").write_text(PUBLISHED)
+    monkeypatch.chdir(tmp_path)
+    samples = [
+        s
+        for scheme, t in (("rsa", 4), ("shamir", 1))
+        for bits in ("1024", "2048")
+        for s in runs([t] * 3, scheme=scheme, bits=bits)
+    ]
+    declaration = "{where: {scheme: shamir}, rows: bits, relative_to: {scheme: rsa}, published: {}}"
+    shown = made(samples, declaration, "{published: {file: p.csv, source: Them}}")
+    assert texts(shown) == [["1024", "0.25", "0.2"], ["2048", "0.25", "≈ 0.1"]]
+    assert headings(shown)[1:] == ["time (ratio), measured", "time (ratio), published, Pi 1"]
+
+
+def test_facts_and_literal_rows():
+    facts = [("pi", "cpu", "ARM"), ("pc", "cpu", "x86"), ("pi", "cores", "01")]
+    shown = made(around(1), "{data: facts, rows: key}", facts=facts)
+    assert texts(shown) == [["cpu", "ARM", "x86"], ["cores", "01", "–"]]
+    assert texts(made(around(1), "{data: [{a: z, b: 2}, {a: y}]}")) == [["z", "2"], ["y", "–"]]
+
+
+def test_exported_rows_are_enough_and_typos_are_named():
+    rows = summarise(campaign_of(runs([32], metric="size", unit="B", bits="256")))
+    assert texts(table(rows, where={"bits": 256}, unit="bit")) == [["256"]]
+    with pytest.raises(ValueError, match="did you mean 'bits'"):
+        table(rows, rows="bist")
