@@ -73,10 +73,9 @@ class Builder:
             return _unpack(self._toolchain().cache, "sources", sources.parts["source"]).folder
 
         def run(line: str, stdin: bytes) -> Completed:
-            setup = self._toolchain().setup + recipes.search_paths([self._sdk()], [])
+            search = recipes.search_paths([self._sdk()], [])
             enter = f'mkdir -p "$WATTBENCH_CACHE" && cd {shlex.quote(unbuilt())}'
-            script = f"{setup}{enter} && sh -c {shlex.quote(line)}"
-            return self._toolchain().cache.host.run(script, stdin)
+            return self.run_tools(f"{search}{enter} && sh -c {shlex.quote(line)}", stdin)
 
         return serves.assign(target, cells, run)
 
@@ -93,6 +92,11 @@ class Builder:
             made = self._on_host.provide(Step("inputs", inputs.digest, lambda: inputs.tar, line))
             build = replace(build, folder=made.folder, key=digest(build.key, inputs.digest))
         return build
+
+    def run_tools(self, script: str, stdin: bytes = b"") -> Completed:
+        """Run a script where this host's builds are made, with their compilers."""
+        toolchain = self._toolchain()
+        return toolchain.cache.host.run(toolchain.setup + script, stdin)
 
     def close(self) -> None:
         """End a cross build that is under way, from another thread."""
@@ -136,9 +140,10 @@ class Builder:
         made = toolchain.cache.provide(Step(summary, key, lambda: part.tar, line, setup, installs))
         facts = {"compiler": found.versions, "build": summary, "environment": found.flags}
         if cross := self._settings.cross:
+            facts["environment"] = found.flags.removeprefix("CC=cc CXX=c++").strip()
             facts["cross"] = shlex.join([cross.cc, *cross.flags])
         shown = {name: _without_paths(fact, used) for name, fact in facts.items() if fact}
-        return _Compiled(made, key, shown)
+        return _Compiled(made, key, shown if summary else {})
 
     def _deliver(self, folder: str, about: str) -> str:
         """Bring what the controller has built to the host."""

@@ -10,6 +10,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from wattbench.build.users import own_mark
 from wattbench.errors import WattbenchError
 from wattbench.hosts.base import Host, HostError
 from wattbench.hosts.shell import as_text, assignments
@@ -18,7 +19,9 @@ _MAKE = Path(__file__).with_name("make.sh")
 _FINISHED = """\
 finished() { read -r name 2>/dev/null <"$slot/done" && [ -d "$slot/$name/src" ]; }
 """
-_LOOK_UP = 'if finished; then echo "$now" >"$slot/used"; echo "$name"; fi'
+_LOOK_UP = """\
+[ -f "$mark" ] || { mkdir -p "${mark%/*}" && touch "$mark"; }
+if finished; then echo "$now" >"$slot/used"; echo "$name"; fi"""
 _MAX_MESSAGE = 20_000
 _locks: dict[tuple[str, str], threading.Lock] = {}
 
@@ -69,7 +72,8 @@ class Cache:
 
     def provide(self, step: Step) -> Made:
         slot = f"{self.workdir}/builds/{digest(step.key, step.line, step.setup)}"
-        header = _FINISHED + assignments({"slot": slot, "now": int(time.time())})
+        mark = f"{self.workdir}/users/{own_mark()}"
+        header = _FINISHED + assignments({"slot": slot, "mark": mark, "now": int(time.time())})
         # Only to save work: two attempts at once are safe.
         with _locks.setdefault((self.machine, slot), threading.Lock()):
             found = self.host.run(header + _LOOK_UP)

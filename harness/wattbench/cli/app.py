@@ -5,7 +5,19 @@ from typing import Annotated
 
 import typer
 
-from wattbench.cli import check, compare, export, init, meter, report, run, schema, status
+from wattbench.cli import (
+    check,
+    clean,
+    compare,
+    doctor,
+    export,
+    init,
+    meter,
+    report,
+    run,
+    schema,
+    status,
+)
 
 app = typer.Typer(
     help="Time, cycles, memory and energy of native benchmarks on every device in a lab.",
@@ -19,12 +31,14 @@ app = typer.Typer(
 _COMMANDS = [
     (init.init, "init my-study --from ibs"),
     (check.check, "check experiment.yaml --lab lab.yaml"),
+    (doctor.doctor, "doctor --lab lab.yaml"),
     (run.run, "run ibs --lab lab.yaml --hosts pi3 --only curve=p256 --out results/pi3"),
     (run.resume, "resume results/pi3"),
     (status.status, "status results/pi3"),
     (report.report, "report results/desktop results/pi3 --out paper"),
     (compare.compare, "compare results/before results/after --fail-above 10"),
     (export.export, "export results/pi3 --samples -o samples.parquet"),
+    (clean.clean, "clean --lab lab.yaml --days 7"),
     (schema.schema, "schema > experiment.schema.json"),
 ]
 for _command, _example in _COMMANDS:

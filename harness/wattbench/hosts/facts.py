@@ -13,6 +13,13 @@ from wattbench.hosts.shell import as_text
 from wattbench.spec.lab import Cross, HostSettings
 
 _SCRIPT = Path(__file__).with_name("survey.sh")
+_EXPAND = """\
+case $workdir in
+'~' | '~/'*) workdir=$HOME${workdir#?} ;;
+/*) ;;
+*) workdir=$PWD/$workdir ;;
+esac
+"""
 _TIMEOUT_S = 120.0
 # A 64-bit ARM kernel names no processor. These are the part numbers of the Raspberry Pis' cores.
 _ARM_CORES = {
@@ -36,17 +43,7 @@ class Survey:
 
 
 def survey(host: Host, settings: HostSettings) -> Survey:
-    script = f"workdir={shlex.quote(settings.workdir)}\n{_SCRIPT.read_text()}"
-    done = host.run(script, timeout_s=_TIMEOUT_S)
-    if done.status:
-        raise HostError(
-            f"the work directory {settings.workdir} {as_text(done.stderr)}; "
-            "give the host another `workdir` in the lab file"
-        )
-    answers: Answers = {}
-    for line in os.fsdecode(done.stdout).splitlines():
-        key, _, value = line.partition("=")
-        answers.setdefault(key, []).append(value)
+    answers = _ask(host, settings)
     facts = describe(answers)
     emulator = _emulator(settings.run_prefix)
     foreign = False
@@ -63,6 +60,27 @@ def survey(host: Host, settings: HostSettings) -> Survey:
         facts=facts,
         emulated=seems_emulated if settings.emulated is None else settings.emulated,
     )
+
+
+def find_workdir(host: Host, settings: HostSettings) -> str:
+    """Asks nothing of the folder, since a full disk is a reason to clean it."""
+    script = f"workdir={shlex.quote(settings.workdir)}\n{_EXPAND}"
+    return os.fsdecode(host.run(script + 'printf %s "$workdir"', timeout_s=_TIMEOUT_S).stdout)
+
+
+def _ask(host: Host, settings: HostSettings) -> Answers:
+    script = f"workdir={shlex.quote(settings.workdir)}\n{_EXPAND}{_SCRIPT.read_text()}"
+    done = host.run(script, timeout_s=_TIMEOUT_S)
+    if done.status:
+        raise HostError(
+            f"the work directory {settings.workdir} {as_text(done.stderr)}; "
+            "give the host another `workdir` in the lab file"
+        )
+    answers: Answers = {}
+    for line in os.fsdecode(done.stdout).splitlines():
+        key, _, value = line.partition("=")
+        answers.setdefault(key, []).append(value)
+    return answers
 
 
 def describe(answers: Answers) -> dict[str, str]:

@@ -23,7 +23,7 @@ def open_host(
         if settings.local:
             host = LocalHost(lab_folder)
         elif settings.labgrid:
-            from wattbench.hosts.labgrid import hold_place
+            from wattbench.hosts.labgrid.place import hold_place
 
             address = stack.enter_context(hold_place(settings.labgrid, notify, cancel))
             host = _over_ssh(address, settings, lab_folder)

@@ -3,17 +3,12 @@ fail() { printf '%s\n' "$*" >&2; exit 1; }
 say() { if [ -n "$2" ]; then printf '%s=%s\n' "$1" "$2"; fi; }
 say_file() { line=; { IFS= read -r line <"$2"; } 2>/dev/null; say "$1" "$line"; }
 
-case $workdir in
-'~' | '~/'*) workdir=$HOME${workdir#?} ;;
-/*) ;;
-*) workdir=$PWD/$workdir ;;
-esac
 [ -d "$workdir" ] || cause=$(mkdir -p "$workdir" 2>&1) || fail "cannot be made ($cause)"
 cd -P "$workdir" 2>/dev/null || fail "cannot be entered"
 probe=./.probe.$$
 cause=$({ printf '#!/bin/sh\n' >"$probe" && chmod +x "$probe"; } 2>&1) || {
     rm -f "$probe" 2>/dev/null
-    fail "cannot be written (${cause##*: })"
+    fail "cannot be written (${cause##*: }; if its disk is full, try \`wattbench clean\`)"
 }
 "$probe" 2>/dev/null
 ran=$?

@@ -1,15 +1,17 @@
 """The lab file: the hosts, and what hangs on each."""
 
 import re
+from collections.abc import Sequence
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from wattbench.errors import InputError
 from wattbench.meters.settings import Meters
 from wattbench.quantities import Seconds
 from wattbench.runner.settings import NoiseSettings
 from wattbench.spec.values import Key, Name, Text, Texts, TypedValue
-from wattbench_analysis.section import PlacedError, Section
+from wattbench_analysis.section import PlacedError, Section, unknown
 
 
 def _words(typed: Any) -> Any:
@@ -94,3 +96,11 @@ class HostSettings(Section):
 class Lab(Section):
     version: Literal["1"] = "1"
     hosts: dict[Name, HostSettings] = Field(min_length=1)
+
+    def chosen(self, given: Sequence[str]) -> dict[str, HostSettings]:
+        """The hosts that --hosts names, or all, in the file's order."""
+        names = [name.strip() for names in given for name in names.split(",")]
+        for name in names:
+            if name not in self.hosts:
+                raise InputError(f"--hosts: {unknown('host', name, self.hosts)}")
+        return {name: host for name, host in self.hosts.items() if name in (names or self.hosts)}
