@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
+from itertools import islice
 
 from wattbench.campaign.passes import Bench, Pass
 from wattbench.hosts.base import HostError
 from wattbench.runner.client import Break, Link
 from wattbench.runner.records import HostState, JobResult, Notice
+from wattbench.store.ledger import TIMING
 
 _MOST_RESTARTS = 20
 
@@ -17,6 +19,7 @@ class Collector:
         self._passes = {each.name: each for each in passes}
         self._to_ask = list(passes)
         self._collected = 0
+        self._pass_name = ""
         self._runners_at_this_job: set[int] = set()
 
     def store(self, pause: Break) -> None:
@@ -25,13 +28,9 @@ class Collector:
         with ledger.database.transaction():
             for each in self._passes.values():
                 each.observe(pause.records)
+            self._collect([record for record in pause.records if isinstance(record, JobResult)])
             for record in pause.records:
-                if isinstance(record, JobResult):
-                    if task := ledger.open_task(record.job):
-                        self._passes[task.pass_name].collect(task, record)
-                        self._collected = record.job
-                        self._runners_at_this_job.clear()
-                elif isinstance(record, HostState):
+                if isinstance(record, HostState):
                     ledger.add_state(record)
                 elif isinstance(record, Notice):
                     self._bench.progress.say(record.message)
@@ -39,10 +38,30 @@ class Collector:
                         ledger.warn(record.message)
             ledger.set_cursor(asdict(pause.cursor))
 
+    def _collect(self, results: list[JobResult]) -> None:
+        if not results:
+            return
+        awaited = self._bench.ledger.open_tasks(results[0].job - 1, page=len(results))
+        tasks = dict(islice(awaited, len(results)))
+        for result in results:
+            if task := tasks.get(result.job):
+                self._passes[task.pass_name].collect(task, result)
+        self._collected = results[-1].job
+        self._runners_at_this_job.clear()
+
+    def may_store_later(self, pause: Break, link: Link) -> bool:
+        """Whether the host can go on at once: what it does next depends on nothing that came."""
+        return (
+            self._pass_name == TIMING
+            and pause.ready
+            and not pause.drained
+            and link.jobs_held == self._bench.ledger.last_job
+        )
+
     def feed(self, link: Link) -> bool:
         """Give the host every job that it lacks. False once no pass has more."""
         ledger = self._bench.ledger
-        while not (upcoming := next(ledger.open_tasks(self._collected), None)):
+        while not (upcoming := next(ledger.open_tasks(self._collected, page=1), None)):
             if not self._to_ask:
                 return False
             tasks = self._to_ask[0].plan(link)
@@ -59,10 +78,14 @@ class Collector:
                 f"the runner or the host died {_MOST_RESTARTS} times in a row at {doing}; "
                 "look at the host's power supply, and whether it runs out of memory"
             )
-        total = ledger.last_job + self._passes[task.pass_name].jobs_to_come
-        self._bench.progress.update(task.pass_name, self._collected, total)
+        self._pass_name = task.pass_name
+        self.show_progress()
         if link.jobs_held < ledger.last_job:
             unsent = ledger.open_tasks(link.jobs_held)
             link.append(self._passes[task.pass_name].job(job, task) for job, task in unsent)
         self._passes[task.pass_name].at_break(link)
         return True
+
+    def show_progress(self) -> None:
+        total = self._bench.ledger.last_job + self._passes[self._pass_name].jobs_to_come
+        self._bench.progress.update(self._pass_name, self._collected, total)

@@ -141,9 +141,15 @@ class Session:
         """True when every job is collected; False when the host is left to work alone."""
         bench = self._bench
         with ExitStack() as timing_the_controller:
-            timing = False
+            fed = False
             while True:
                 pause = link.wait(bench.cancel)
+                # This machine stays paused, since storing would disturb it. Another need not.
+                if fed and not self._settings.local and collector.may_store_later(pause, link):
+                    link.end_break()
+                    collector.store(pause)
+                    collector.show_progress()
+                    continue
                 collector.store(pause)
                 if bench.cancel.is_set():
                     raise Cancelled
@@ -159,10 +165,9 @@ class Session:
                 # Building only under the machine's lock keeps it out of others' measurements.
                 if not bench.deployment.done:
                     deploy()
-                if self._settings.local and not timing:
+                if self._settings.local and not fed:
                     timing_the_controller.enter_context(self._turns.controller())
-                    timing = True
-                if not collector.feed(link):
+                if not (fed := collector.feed(link)):
                     return True
                 if self._detach:
                     self._say("left working")

@@ -57,12 +57,16 @@ class Link:
     def survives_logout(self) -> bool:
         return not self._status.dies_at_logout
 
-    def wait(self, cancel: threading.Event) -> Break:
-        """Let the runner work until its next break, in which it stays until the next call."""
-        if self._in_break and not cancel.is_set():
+    def end_break(self) -> None:
+        if self._in_break:
             self._in_break = False
             quiet_s = 0.0 if self._status.backlog else self._status.quiet_ns / 1e9
             self._channel.send(frame(b"G"), quiet_s)
+
+    def wait(self, cancel: threading.Event) -> Break:
+        """Let the runner work until its next break, in which it stays until the next call."""
+        if not cancel.is_set():
+            self.end_break()
         while not self._in_break and (body := self._channel.receive(cancel)):
             if body[:1] == b"H":
                 (spool, offset), _ = unpack(body, _TWO_NUMBERS)

@@ -24,6 +24,8 @@ class Database:
 
     def __init__(self, path: Path, mode: str) -> None:
         self.path = path
+        self.known_ids: dict[object, int] = {}
+        """Ids that this transaction has looked up. A rollback would make older ones wrong."""
         self._lock = threading.RLock()
         with self._guarded():
             # The default rollback journal keeps a campaign to one file, which can be copied.
@@ -91,6 +93,7 @@ class Database:
             if self._connection.in_transaction:
                 yield
                 return
+            self.known_ids.clear()
             with self._connection:
                 self._connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
                 yield

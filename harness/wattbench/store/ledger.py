@@ -107,20 +107,12 @@ class Ledger:
             rows,
         )
 
-    def open_task(self, job: int) -> Task | None:
-        """The job's task, unless its result has been collected."""
-        rows = self.database.query(
-            "SELECT pass, cell, run, attempt, detail FROM jobs "
-            "WHERE host = ? AND id = ? AND status IS NULL",
-            *(self.host, job),
-        )
-        return Task(*rows[0]) if rows else None
-
-    def open_tasks(self, after: int = 0) -> Iterator[tuple[int, Task]]:
+    def open_tasks(self, after: int = 0, page: int = _PAGE) -> Iterator[tuple[int, Task]]:
+        """The jobs whose results have not been collected, read a page at a time."""
         while rows := self.database.query(
             "SELECT id, pass, cell, run, attempt, detail FROM jobs "
             "WHERE host = ? AND id > ? AND status IS NULL ORDER BY id LIMIT ?",
-            *(self.host, after, _PAGE),
+            *(self.host, after, page),
         ):
             yield from ((job, Task(*task)) for job, *task in rows)
             after = rows[-1][0]
@@ -165,29 +157,24 @@ class Ledger:
         )
 
     def add_samples(self, job: int, cell: int, samples: Iterable[Sample]) -> None:
-        series: dict[tuple[str | bool, ...], int] = {}
-        rows = []
-        for sample in samples:
-            key = (sample.operation, sample.metric, sample.unit, sample.source)
-            status = "failed" if sample.failed else "skipped" if sample.value is None else "ok"
-            described = (*key, sample.more_is_better, status, sample.note)
-            if described not in series:
-                series[described] = self._series(cell, *described[:-1], self._note(sample.note))
-            rows.append((series[described], job, sample.iteration, sample.value))
+        rows = [(self._series(cell, each), job, each.iteration, each.value) for each in samples]
         self.database.execute_many("INSERT INTO samples VALUES (?, ?, ?, ?)", rows)
 
-    def _note(self, text: str) -> int:
-        return int(
-            self.database.value("SELECT id FROM notes WHERE text = ?", text)
-            or self.database.value("INSERT INTO notes (text) VALUES (?) RETURNING id", text)
-        )
+    def _series(self, cell: int, sample: Sample) -> int:
+        status = "failed" if sample.failed else "skipped" if sample.value is None else "ok"
+        named = (self.host, cell, sample.operation, sample.metric, sample.unit, sample.source)
+        key = (*named, sample.more_is_better, status, sample.note)
+        known = self.database.known_ids
+        if key not in known:
+            note = self._find_or_add("notes", "text", sample.note)
+            columns = "host, cell, operation, metric, unit, source, more_is_better, status, note"
+            known[key] = self._find_or_add("series", columns, *key[:-1], note)
+        return known[key]
 
-    def _series(self, *description: object) -> int:
-        columns = "host, cell, operation, metric, unit, source, more_is_better, status, note"
-        values = "(?, ?, ?, ?, ?, ?, ?, ?, ?)"
-        find = f"SELECT id FROM series WHERE ({columns}) = {values}"
-        add = f"INSERT INTO series ({columns}) VALUES {values} RETURNING id"
-        row = (self.host, *description)
+    def _find_or_add(self, table: str, columns: str, *row: object) -> int:
+        values = ", ".join("?" * len(row))
+        find = f"SELECT id FROM {table} WHERE ({columns}) = ({values})"
+        add = f"INSERT INTO {table} ({columns}) VALUES ({values}) RETURNING id"
         return int(self.database.value(find, *row) or self.database.value(add, *row))
 
     def run_times(self) -> list[tuple[int, str, float]]:
