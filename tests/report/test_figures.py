@@ -2,8 +2,12 @@ import pytest
 
 from tests.support.report import around, spec_of
 from tests.support.samples import campaign_of, no_figure
-from wattbench_analysis.report import figure
 from wattbench_analysis.report.contents import compose
+from wattbench_analysis.report.notebook import Notebook
+
+
+def figure(campaign, **keys):
+    return Notebook(campaign).figure(**keys)
 
 
 def points(axes):
@@ -33,7 +37,7 @@ def test_a_wide_span_is_logarithmic_unless_a_value_would_vanish(low, scale):
 
 def test_a_line_never_joins_two_back_ends():
     samples = around(1, k="1", backend="x") + around(2, k="2", backend="y")
-    drawn = figure(campaign_of(samples), report={"within": "backend"}, x="k")
+    drawn = Notebook(campaign_of(samples), spec_of("within: backend")).figure(x="k")
     assert [text.get_text() for text in drawn.legends[0].texts] == ["x", "y"]
     assert all(len(line.get_xdata()) == 1 for line in drawn.axes[0].lines)
 

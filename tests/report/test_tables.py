@@ -4,15 +4,15 @@ import io
 import pytest
 import yaml
 
-from tests.support.report import PUBLISHED, around
+from tests.support.report import PUBLISHED, around, spec_of
 from tests.support.samples import campaign_of, no_figure, runs
-from wattbench_analysis.report import table
+from wattbench_analysis.report.notebook import Notebook
 from wattbench_analysis.summary import summarise
 
 
 def made(samples, declaration="{}", report="{}", **fields):
-    keys, section = (yaml.load(text, yaml.BaseLoader) for text in (declaration, report))
-    return table(campaign_of(samples, **fields), report=section, **keys)
+    notebook = Notebook(campaign_of(samples, **fields), spec_of(report), {"p.csv": PUBLISHED})
+    return notebook.table(**yaml.load(declaration, yaml.BaseLoader))
 
 
 def texts(shown):
@@ -186,9 +186,7 @@ def test_ticks_stand_in_under_their_own_name():
     assert (headings(shown), texts(shown)) == (["cycles, pi", "ticks, pc"], [["50.0", "90.0"]])
 
 
-def test_published_ratios_stand_beside_ours(tmp_path, monkeypatch):
-    (tmp_path / "p.csv").write_text(PUBLISHED)
-    monkeypatch.chdir(tmp_path)
+def test_published_ratios_stand_beside_ours():
     samples = [
         s
         for scheme, t in (("rsa", 4), ("shamir", 1))
@@ -210,6 +208,6 @@ def test_facts_and_literal_rows():
 
 def test_exported_rows_are_enough_and_typos_are_named():
     rows = summarise(campaign_of(runs([32], metric="size", unit="B", bits="256")))
-    assert texts(table(rows, where={"bits": 256}, unit="bit")) == [["256"]]
+    assert texts(Notebook(rows).table(where={"bits": 256}, unit="bit")) == [["256"]]
     with pytest.raises(ValueError, match="did you mean 'bits'"):
-        table(rows, rows="bist")
+        Notebook(rows).table(rows="bist")

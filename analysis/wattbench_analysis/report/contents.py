@@ -9,11 +9,8 @@ from wattbench_analysis.declarations import Figure, ReportSpec, Table
 from wattbench_analysis.report.claims.judge import Judgement, judge
 from wattbench_analysis.report.data.rows import grouped
 from wattbench_analysis.report.data.sources import Sources, gather
-from wattbench_analysis.report.defaults import default_items
-from wattbench_analysis.report.figures.chart import draw
-from wattbench_analysis.report.figures.plan import Styles
-from wattbench_analysis.report.figures.theme import Drawing
-from wattbench_analysis.report.figures.trace import draw_trace
+from wattbench_analysis.report.defaults import items_of
+from wattbench_analysis.report.figures.drawing import Drawing
 from wattbench_analysis.report.tables.grid import Grid
 from wattbench_analysis.report.tables.layout import lay_out
 from wattbench_analysis.report.text import FileNames, one_line
@@ -67,9 +64,7 @@ def compose(campaign: Campaign, spec: ReportSpec, files: Mapping[str, str]) -> C
     contents = Contents(campaign, sources, spec.title or campaign.name, about)
     contents.warnings += sources.warnings
     contents.judgements = [judge(claim, sources.measured) for claim in spec.claims]
-    tables, figures = list(spec.tables), list(spec.figures)
-    if not tables and not figures:
-        tables, figures = default_items(sources.measured)
+    tables, figures = items_of(spec, sources.measured)
 
     names = FileNames()
     for table, view in _views(contents, tables):
@@ -77,15 +72,26 @@ def compose(campaign: Campaign, spec: ReportSpec, files: Mapping[str, str]) -> C
             contents.tables.append(replace(lay_out(view, table), name=names.take(view.name)))
         except NothingToShowError as why:
             contents.left_out.append(_left_out("Table", view.name, why))
+    drawn = list(_views(contents, figures))
+    if drawn or campaign.traces:
+        _draw(contents, drawn)
+    return contents
+
+
+def _draw(contents: Contents, figures: list[tuple[Figure, View]]) -> None:
+    # seaborn takes longer to import than all the tables take to make.
+    from wattbench_analysis.report.figures.chart import draw
+    from wattbench_analysis.report.figures.plan import Styles
+    from wattbench_analysis.report.figures.trace import draw_trace
+
     names, styles = FileNames(), Styles()
-    for figure, view in _views(contents, figures):
+    for figure, view in figures:
         try:
             contents.figures.append(replace(draw(view, figure, styles), name=names.take(view.name)))
         except NothingToShowError as why:
             contents.left_out.append(_left_out("Figure", view.name, why))
-    for drawing in map(draw_trace, campaign.traces):
+    for drawing in map(draw_trace, contents.campaign.traces):
         contents.traces.append(replace(drawing, name=names.take(drawing.name)))
-    return contents
 
 
 def _views(contents: Contents, items: list[Declared]) -> Iterator[tuple[Declared, View]]:

@@ -1,6 +1,6 @@
 """The tables and figures of a report that declares none."""
 
-from wattbench_analysis.declarations import Figure, Table
+from wattbench_analysis.declarations import Figure, ReportSpec, Table
 from wattbench_analysis.declarations.filters import one_of
 from wattbench_analysis.report.data.dataset import Dataset
 from wattbench_analysis.report.data.rows import Row, distinct, grouped
@@ -10,8 +10,11 @@ _FIRST_METRICS = ("time", "energy", "energy_net", "power", "cycles", "ticks")
 _UNPLOTTED = ("window_time",)
 
 
-def default_items(data: Dataset) -> tuple[list[Table], list[Figure]]:
-    tables, figures = [], []
+def items_of(spec: ReportSpec, data: Dataset) -> tuple[list[Table], list[Figure]]:
+    """Those declared; failing any, one of each for every benchmark and metric."""
+    tables, figures = list(spec.tables), list(spec.figures)
+    if tables or figures:
+        return tables, figures
     for (benchmark,), own in grouped(data.rows, ["benchmark"]).items():
         by_metric = grouped(own, ["metric"])
         for metric in dict.fromkeys([*_FIRST_METRICS, *distinct(own, "metric")]):

@@ -1,8 +1,9 @@
 """report.tex, and each figure's float."""
 
 from wattbench_analysis.report import latex
+from wattbench_analysis.report.claims.case import METHOD
 from wattbench_analysis.report.contents import Contents
-from wattbench_analysis.report.figures.theme import Drawing
+from wattbench_analysis.report.figures.drawing import Drawing
 from wattbench_analysis.report.latex import escape
 
 _PREAMBLE = r"""\documentclass[a4paper]{article}
@@ -44,7 +45,7 @@ def render(contents: Contents) -> str:
         *[_APART_FROM_THE_PAPERS] * any(numbers),
         rf"\begin{{center}}\Large {escape(contents.title)}\end{{center}}",
         *(escape(paragraph) + "\n" for paragraph in contents.about),
-        *[r"\section*{Findings}"] * bool(contents.judgements),
+        *[r"\section*{Findings}", escape(METHOD) + "\n"] * bool(contents.judgements),
     ]
     for judgement in contents.judgements:
         lines += [

@@ -1,8 +1,8 @@
 """One table or figure at a time, declared with the keys of the `report:` section."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -10,16 +10,19 @@ from matplotlib.figure import Figure as Canvas
 
 from wattbench_analysis.campaign import Campaign
 from wattbench_analysis.declarations import Figure, ReportSpec, Table
-from wattbench_analysis.declarations.items import Item
+from wattbench_analysis.report.contents import Declared
+from wattbench_analysis.report.data.dataset import Dataset
 from wattbench_analysis.report.data.sources import gather
+from wattbench_analysis.report.defaults import items_of
 from wattbench_analysis.report.figures.chart import draw
-from wattbench_analysis.report.figures.plan import Styles
+from wattbench_analysis.report.figures.plan import Plan, Styles
 from wattbench_analysis.report.page import html
 from wattbench_analysis.report.tables import csv, latex, markdown, plain
 from wattbench_analysis.report.tables.grid import Grid
 from wattbench_analysis.report.tables.layout import lay_out
 from wattbench_analysis.report.text import FileNames
-from wattbench_analysis.report.views import View, views_of
+from wattbench_analysis.report.views import NothingToShowError, views_of
+from wattbench_analysis.section import unknown
 from wattbench_analysis.summary import summarise
 
 
@@ -43,35 +46,59 @@ class ShownTable:
         return html.render_table(self.grid)
 
 
-def table(
-    source: Campaign | pd.DataFrame, /, report: Mapping[str, Any] | None = None, **keys: Any
-) -> ShownTable:
-    """A table of a campaign or of exported rows. `report` may hold labels, columns and so on."""
-    item = Table.model_validate(_as_typed({"name": "table", **keys, "each": []}))
-    grid = lay_out(_view(source, report, item), item)
-    return ShownTable(replace(grid, name=FileNames().take(grid.name)))
+class Notebook:
+    """Draws on a campaign or on exported rows, with a report's labels, columns and marks."""
 
+    def __init__(
+        self,
+        source: Campaign | pd.DataFrame,
+        spec: ReportSpec | None = None,
+        files: Mapping[str, str] | None = None,
+    ) -> None:
+        self._spec, self._files = spec or ReportSpec(), files or {}
+        if isinstance(source, Campaign):
+            self._sources = gather(summarise(source), self._spec, self._files, source)
+        else:
+            self._sources = gather(source, self._spec, self._files, None)
+        self._tables, self._figures = items_of(self._spec, self._sources.measured)
 
-def figure(
-    source: Campaign | pd.DataFrame, /, report: Mapping[str, Any] | None = None, **keys: Any
-) -> Canvas:
-    """A figure of a campaign or of exported rows. `report` is as for `table`."""
-    item = Figure.model_validate(_as_typed({"name": "figure", **keys, "each": []}))
-    return draw(_view(source, report, item), item, Styles()).figure
+    def table(self, name: str | None = None, /, **keys: Any) -> ShownTable:
+        """The report's table of that name, changed by any keys; or a new one from the keys."""
+        item = self._item(Table, self._tables, name, keys)
+        grid = lay_out(views_of(item, self._sources)[0], item)
+        return ShownTable(replace(grid, name=FileNames().take(grid.name)))
 
+    def figure(self, name: str | None = None, /, **keys: Any) -> Canvas:
+        """The report's figure of that name, changed by any keys; or a new one from the keys."""
+        item = self._item(Figure, self._figures, name, keys)
+        return draw(views_of(item, self._sources)[0], item, self._styles()).figure
 
-def _view(source: Campaign | pd.DataFrame, report: Mapping[str, Any] | None, item: Item) -> View:
-    spec = ReportSpec.model_validate(_as_typed(report or {}))
-    frame, campaign = (
-        (summarise(source), source) if isinstance(source, Campaign) else (source, None)
-    )
-    files = {name: Path(name).read_text("utf-8") for name in spec.files()}
-    sources = gather(frame, spec, files, campaign)
-    data = sources.measured
-    parameters = {column: data.values(column) for column in data.parameters}
-    key = "tables" if isinstance(item, Table) else "figures"
-    spec.model_copy(update={key: (item,)}).check(parameters, data.values("benchmark"), files)
-    return views_of(item, sources)[0]
+    def _styles(self) -> Styles:
+        """As the report hands them out, so that a series looks here as it does there."""
+        styles = Styles()
+        for figure in self._figures:
+            with suppress(NothingToShowError):
+                for view in views_of(figure, self._sources):
+                    with suppress(NothingToShowError):
+                        Plan(view, figure, styles)
+        return styles
+
+    def _item(
+        self, kind: type[Declared], items: list[Declared], name: str | None, keys: dict[str, Any]
+    ) -> Declared:
+        word = kind.__name__.lower()
+        declared = {item.name: item.model_dump(by_alias=True) for item in items}
+        if name is not None and name not in declared:
+            raise ValueError(unknown(word, name, declared))
+        base: dict[str, Any] = {"name": word, "where": {}} if name is None else declared[name]
+        changes = _as_typed(keys) | {"each": []}
+        # The report's own filters may name values that this campaign was run without.
+        own = kind.model_validate(base | {"where": {}, "relative_to": None} | changes)
+        data: Dataset = self._sources.measured
+        columns = {c: data.values(c) for c in (*data.parameters, *self._spec.columns)}
+        alone = ReportSpec.model_validate({"published": self._spec.published, f"{word}s": [own]})
+        alone.check(columns, data.values("benchmark"), self._files)
+        return kind.model_validate(base | changes | {"where": base["where"] | own.where})
 
 
 def _as_typed(value: Any) -> Any:

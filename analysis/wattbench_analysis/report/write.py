@@ -9,7 +9,6 @@ from wattbench_analysis.declarations import ReportSpec
 from wattbench_analysis.merge import merge
 from wattbench_analysis.report import document, macros
 from wattbench_analysis.report.contents import compose
-from wattbench_analysis.report.figures.theme import encode
 from wattbench_analysis.report.folder import replace_report
 from wattbench_analysis.report.page import html, readme
 from wattbench_analysis.report.tables import plain
@@ -36,6 +35,9 @@ def write_report(
         for suffix, render in FORMATS.items():
             output[f"tables/{grid.name}.{suffix}"] = render(grid).encode()
     for drawing in contents.figures + contents.traces:
+        # Only now, since it imports seaborn.
+        from wattbench_analysis.report.figures.theme import encode
+
         images, problems = encode(drawing)
         contents.warnings += problems
         output |= {f"figures/{drawing.name}.{suffix}": image for suffix, image in images.items()}

@@ -13,6 +13,10 @@ from wattbench_analysis.units import amount, fitting
 
 Verdict = Literal["holds", "fails", "cannot be told"]
 UNTOLD: Verdict = "cannot be told"
+METHOD = (
+    "Judged on the means of runs; in brackets is the 95 % interval. A case holds if its whole "
+    "interval passes the test, and fails if none of it does."
+)
 
 
 @dataclass(frozen=True)
@@ -22,7 +26,6 @@ class Case:
     """With its interval; or why there is none."""
     notes: frozenset[Note] = frozenset()
     value: float = math.nan
-    unit: str = ""
 
 
 def overall(verdicts: Iterable[Verdict]) -> Verdict:
@@ -68,7 +71,7 @@ def judge_range(estimate: Estimate, least: float, most: float, is_ratio: bool = 
     else:
         spread = f"{shown(low, estimate.unit)} to {shown(high, estimate.unit)}"
     figure = f"{shown(estimate.mean, estimate.unit)} ({spread})"
-    return Case(verdict, figure, estimate.notes, estimate.mean, estimate.unit)
+    return Case(verdict, figure, estimate.notes, estimate.mean)
 
 
 def judge_expected(estimate: Estimate, claim: Claim) -> Case:

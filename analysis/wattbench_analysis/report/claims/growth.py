@@ -64,7 +64,7 @@ def constant(figures: Sequence[Estimate], claim: Claim) -> Case:
     if math.isnan(worst.value):
         return worst
     figure = f"{shown(level.mean, level.unit)}, off by at most {worst.figure}"
-    return replace(worst, figure=figure, value=level.mean, unit=level.unit)
+    return replace(worst, figure=figure, value=level.mean)
 
 
 def linear(points: Points, claim: Claim) -> Case:

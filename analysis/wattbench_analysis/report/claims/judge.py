@@ -14,7 +14,6 @@ from wattbench_analysis.report.claims.case import (
     judge_expected,
     judge_range,
     overall,
-    shown,
     untold,
 )
 from wattbench_analysis.report.data.dataset import Dataset
@@ -50,8 +49,10 @@ class Finding:
         ]
         tally = f"{', '.join(counts)} of {len(cases)} cases"
         figures = sorted((c for c in cases if math.isfinite(c.value)), key=lambda c: c.value)
-        ends = dict.fromkeys(shown(case.value, case.unit) for case in figures[:1] + figures[-1:])
-        return "; ".join(filter(None, [" to ".join(ends), tally]))
+        ends = list(dict.fromkeys(case.figure for case in figures[:1] + figures[-1:]))
+        if len(ends) == 2:
+            ends = [f"lowest {ends[0]}", f"highest {ends[1]}"]
+        return "; ".join([*ends, tally])
 
     @property
     def notes(self) -> list[str]:

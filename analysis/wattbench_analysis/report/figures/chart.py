@@ -14,8 +14,9 @@ from wattbench_analysis.declarations import Figure
 from wattbench_analysis.report.data.estimate import Note
 from wattbench_analysis.report.data.rows import Row, distinct
 from wattbench_analysis.report.figures import axes as ticks
+from wattbench_analysis.report.figures.drawing import WIDTHS, Drawing
 from wattbench_analysis.report.figures.plan import Plan, Series, Styles
-from wattbench_analysis.report.figures.theme import WIDTHS, Drawing, themed
+from wattbench_analysis.report.figures.theme import themed
 from wattbench_analysis.report.footnotes import shared_notes
 from wattbench_analysis.report.views import View
 from wattbench_analysis.units import number
@@ -38,6 +39,10 @@ def draw(view: View, figure: Figure, styles: Styles) -> Drawing:
     labels = [ticks.wrapped(series.label, width - 0.6) for series in legend]
     entry_width = max(map(len, labels), default=0) / (ticks.CHARACTERS_AN_INCH + 2) + 0.55
     legend_columns = max(1, min(len(legend), int(width / entry_width)))
+    # No more columns than its lines need.
+    legend_columns = (
+        math.ceil(len(legend) / math.ceil(len(legend) / legend_columns)) if legend else 1
+    )
     legend_lines = math.ceil(sum(label.count("\n") + 1 for label in labels) / legend_columns)
     with themed():
         height = _PANEL_HEIGHT * down + _LEGEND_LINE * legend_lines + 0.1
@@ -118,17 +123,20 @@ class _Panel:
         return self.view.number(row.estimate) / self.size
 
     def _lines(self, members: Sequence[tuple[Series, list[Row]]]) -> None:
-        for series, rows in members:
-            if len(rows) > 1:
-                seaborn.lineplot(
-                    x=[self._x(row) for row in rows],
-                    y=[self._y(row) for row in rows],
-                    estimator=None,
-                    color=series.style.colour,
-                    dashes=series.style.dashes,
-                    legend=False,
-                    ax=self.axes,
-                )
+        styles = {str(index): series.style for index, (series, _) in enumerate(members)}
+        points = [(str(index), row) for index, (_, rows) in enumerate(members) for row in rows]
+        names = [name for name, _ in points]
+        seaborn.lineplot(
+            x=[self._x(row) for _, row in points],
+            y=[self._y(row) for _, row in points],
+            hue=names,
+            style=names,
+            palette={name: style.colour for name, style in styles.items()},
+            dashes={name: style.dashes for name, style in styles.items()},
+            estimator=None,
+            legend=False,
+            ax=self.axes,
+        )
 
     def _offsets(
         self, members: Sequence[tuple[Series, list[Row]]]

@@ -11,12 +11,8 @@ from typing import Any
 import matplotlib
 import seaborn
 from matplotlib import font_manager
-from matplotlib.figure import Figure
 
-from wattbench_analysis.report.text import numbered
-
-WIDTHS = {"1": 3.4, "2": 7.0}
-"""In inches, by the number of a paper's columns."""
+from wattbench_analysis.report.figures.drawing import Drawing
 
 # Neighbours differ in lightness as well as hue.
 _COLOURS = (
@@ -75,23 +71,6 @@ class Style:
             "linewidth": 0.5,
             "hatch": _HATCHES[(self.main + 4 * self.variant) % len(_HATCHES)],
         }
-
-
-@dataclass(frozen=True)
-class Drawing:
-    name: str
-    number: str
-    caption: str
-    notes: list[tuple[str, str]]
-    figure: Figure
-
-    @property
-    def title(self) -> str:
-        return ": ".join(filter(None, [numbered("Figure", self.number), self.caption]))
-
-    @property
-    def wide(self) -> bool:
-        return self.figure.get_figwidth() > WIDTHS["1"]
 
 
 @cache

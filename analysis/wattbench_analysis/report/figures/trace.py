@@ -9,7 +9,8 @@ from matplotlib.patches import Patch
 from wattbench_analysis.campaign import PowerTrace
 from wattbench_analysis.report.digits import plain
 from wattbench_analysis.report.figures.axes import wrapped
-from wattbench_analysis.report.figures.theme import WIDTHS, Drawing, themed
+from wattbench_analysis.report.figures.drawing import WIDTHS, Drawing
+from wattbench_analysis.report.figures.theme import themed
 
 _CLOSE_UP = 10
 _LOAD = {"facecolor": "#fbdca0", "linewidth": 0}

@@ -1,16 +1,18 @@
 """The report as one Markdown file."""
 
+from wattbench_analysis.report.claims.case import METHOD
 from wattbench_analysis.report.claims.judge import Judgement
 from wattbench_analysis.report.contents import Contents
 from wattbench_analysis.report.data.rows import grouped
-from wattbench_analysis.report.figures.theme import Drawing
+from wattbench_analysis.report.figures.drawing import Drawing
 from wattbench_analysis.report.tables import markdown as tables
 from wattbench_analysis.report.text import markdown
 
 
 def render(contents: Contents) -> str:
     sections = {
-        "Findings": [block for each in contents.judgements for block in _judgement(each)],
+        "Findings": [METHOD] * bool(contents.judgements)
+        + [block for each in contents.judgements for block in _judgement(each)],
         "Figures": [block for each in contents.figures for block in _figure(each)],
         "Tables": [tables.render(grid).rstrip() for grid in contents.tables],
         "Power traces": [block for each in contents.traces for block in _figure(each)],
