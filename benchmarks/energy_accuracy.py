@@ -1,7 +1,7 @@
 """Energy against the truth, through a real sshd whose clock is hours off and drifting.
 
 Three emulated meters, at their real update rates and lags, watch the same windows. The windows
-have their default length, but there are three for each operation and not five. Takes 2.5 minutes.
+have their default length, but there are three for each operation and not five. Takes 3 minutes.
 """
 
 import json

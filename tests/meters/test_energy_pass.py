@@ -138,7 +138,7 @@ def test_sensors_on_the_host_with_a_model_and_a_missing_meter_beside_them(tmp_pa
         assert inside.power_w.median() == pytest.approx(5, rel=0.2)
 
 
-def test_a_missing_meter_costs_no_timing_and_resume_adds_the_energy(tmp_path, prepare):
+def test_a_missing_meter_costs_no_timing_and_a_loose_one_only_a_window(tmp_path, prepare):
     port = tmp_path / "port"
     prepare({"driver": "um25c", "port": str(port), **FAST})
     assert "meter um25c gave no figure for 1 operation" in run(tmp_path)
@@ -146,9 +146,28 @@ def test_a_missing_meter_costs_no_timing_and_resume_adds_the_energy(tmp_path, pr
     assert (timed["status"], row(tmp_path, metric="energy")["status"]) == ("ok", "failed")
     assert not windows(tmp_path)
 
-    with closing(Rig([meter("um25c", emulate=True, **FAST)], lambda: 4.0)) as rig:
-        port.symlink_to(rig.emulators["um25c"].settings.port)
-        assert resume(tmp_path) == ""
+    def plugged_in_until(condition):
+        with closing(Rig([meter("um25c", emulate=True, **FAST)], lambda: 4.0)) as rig:
+            port.symlink_to(rig.emulators["um25c"].settings.port)
+            plugged.set()
+            wait_until(condition)
+            port.unlink()
+
+    def loose_cable():
+        plugged_in_until(lambda: windows(tmp_path))
+        wait_until(lambda: len(windows(tmp_path)) >= 3)
+        plugged_in_until(finished.is_set)
+
+    plugged, finished = threading.Event(), threading.Event()
+    with ThreadPoolExecutor() as pool:
+        cable = pool.submit(loose_cable)
+        plugged.wait(60)
+        try:
+            assert resume(tmp_path) == ""
+        finally:
+            finished.set()
+        cable.result()
+    assert "superseded" in row(tmp_path, metric="power")["note"]
     assert row(tmp_path, metric="power")["value"] == pytest.approx(4, rel=0.02)
     assert row(tmp_path, metric="time")["value"] == timed["value"]
 
@@ -307,7 +326,7 @@ def test_a_log_is_aligned_by_its_times_or_by_the_edges(tmp_path, prepare, monkey
     with pytest.raises(InputError, match="cannot align"):
         add(-3600, 2)
     with pytest.raises(InputError, match="no figure for any window"):
-        add(0, 9000)
+        add(0, 3 - noise)
     assert (power(), len(reports)) == (pytest.approx(7, rel=0.01), 3)
 
 

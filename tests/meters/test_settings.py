@@ -52,7 +52,7 @@ def test_selection():
 
 
 def test_the_default_takes_under_90_seconds_an_operation_on_a_tc66():
-    assert 60 < estimate_seconds(EnergySettings(), [meter("tc66", port="x")]) < 87
+    assert 60 < estimate_seconds(EnergySettings(), [meter("tc66", port="x")]) < 80
     assert estimate_seconds(EnergySettings(), [meter("constant", power="2W")]) == 0
 
 

@@ -84,12 +84,18 @@ def _spans(database: Database, windows: Windows, host: str) -> tuple[list[Span],
 
 
 def _meter_for(database: Database, host: str, log: Log) -> StoredMeter:
-    logs = (m for m in stored_meters(database) if (m.host, m.driver) == (host, "log"))
-    meter = next(logs, None) or register_meter(database, host, MeterSettings(driver="log"))
+    logs = [m for m in stored_meters(database) if (m.host, m.driver) == (host, "log")]
+    name = log.name
+    if name == Log.name and logs and name not in (each.name for each in logs):
+        if len(logs) > 1:
+            names = ", ".join(each.name for each in logs)
+            raise InputError(f"{host} has the logging meters {names}; choose one with --meter")
+        name = logs[0].name
+    meter = register_meter(database, host, MeterSettings(driver="log", name=name))
     if meter.driver != "log":
-        raise InputError(f"{host} has a {meter.driver} meter called 'log', so it cannot take one")
+        raise InputError(f"{host} has a {meter.driver} meter called '{name}'; give another --meter")
     if has_readings(database, meter) and meter.kind != log.readings.kind:
-        raise InputError(f"{host} already has a log of another kind, and the two cannot be joined")
+        raise InputError(f"meter '{name}' holds another kind of log; give another --meter")
     # The lab file's boundary stands unless the import names another than the default.
     return meter if log.boundary == Log.boundary else replace(meter, boundary=log.boundary)
 

@@ -8,7 +8,7 @@ from wattbench.errors import InputError
 from wattbench.meters.settings import EnergySettings, MeterSettings
 
 _DEFAULT_WINDOWS = 5
-_DEFAULT_UPDATES = 9
+_DEFAULT_UPDATES = 8
 _DEFAULT_KEPT_SECONDS = 3.0
 _FEWEST_UPDATES = 3
 # Two idle windows serve each load window, so each can be shorter.

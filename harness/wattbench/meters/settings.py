@@ -135,8 +135,6 @@ def _told_apart(meters: tuple[MeterSettings, ...]) -> tuple[MeterSettings, ...]:
     for index, name in enumerate(names):
         if name in names[:index]:
             raise PlacedError(f"two meters are called '{name}'; give each a `name`", index)
-    if sum(meter.driver == "log" for meter in meters) > 1:
-        raise PlacedError("a host can have only one `log` meter")
     return meters
 
 
