@@ -1,0 +1,221 @@
+# Four hierarchical identity-based signatures, after Chen, Wu, Su and Wang.
+version: 1
+name: hibs
+
+vars:
+  relic: []   # a host's RELIC installations; with none, cargo builds the crate's
+  schemes: hibs   # files in schemes/
+
+targets:
+  gmp:
+    source: ../../targets/crypto
+    serves: sh serves gmp
+    build: make BACKEND=gmp SCHEMES={schemes}
+  relic:
+    source: ../../targets/crypto
+    each: relic
+    serves: sh serves relic {relic}
+    build: make BACKEND=relic RELIC={relic} SCHEMES={schemes}
+  count:
+    source: ../../targets/crypto
+    serves: sh serves count
+    build: make BACKEND=count SCHEMES={schemes}
+
+benchmarks:
+  - name: signatures
+    target: "{backend}"
+    kind: native
+    command: &bench [./bench, "scheme={scheme}", "curve={curve}", "depth={depth}"]
+    matrix:
+      backend: [gmp, relic]
+      curve: [ss512, bls12-381]
+      scheme: &schemes [sher-ibs, cws-ef-hibs, cws-hiboos, cws-ef-hiboos]
+      depth: {from: 1, to: 10}
+    exclude: [{backend: relic, curve: ss512}]   # RELIC has no such curve
+    quick:
+      exclude: [{backend: relic, depth: [2, 3, 5, 6, 8, 9]}]
+    iterations: {sign: 20, sign-online: 20, verify: 10, default: auto}
+
+  - name: counts
+    target: "{backend}"
+    kind: native
+    command: *bench
+    matrix: {backend: count, curve: ss512, scheme: *schemes, depth: [1, 2, 5, 10]}
+
+measure:
+  runs: 5
+  summary: best
+  auto_time: 5ms
+
+energy:
+  select: {benchmark: signatures, curve: ss512, operation: [sign, sign-online, verify]}
+
+report:
+  title: Hierarchical identity-based signatures
+  about: |
+    This repeats Chen, Wu, Su and Wang, Comparing Performance of Hierarchical Identity-based
+    Signature Schemes, which ran PBC on a Core i5-3550. Its curve is taken to be PBC's default,
+    ss512; the asymmetric bls12-381 is added. k is the depth of the signer's identity.
+
+    CWS-EF-HIBOOS does not verify as printed, and its offline signature is corrected here.
+  labels:
+    sher-ibs: SHER-IBS
+    cws-ef-hibs: CWS-EF-HIBS
+    cws-hiboos: CWS-HIBOOS
+    cws-ef-hiboos: CWS-EF-HIBOOS
+    gmp: GMP
+    relic: RELIC
+    backend: back end
+    depth: depth k
+    online: online signing
+    sign-offline: offline signing
+    verify: verification
+    exponentiations: Tₑ
+    pairings: Tₚ
+    growth: increased ratio
+    user: user's elements
+  within: backend
+  columns:
+    printed:
+      - where: {operation: sign-offline}
+        from: scheme
+        values: {cws-hiboos: (2k+2)Tₑ + 2Tₚ, cws-ef-hiboos: (2k+3)Tₑ + (k+1)Tₚ}
+      - where: {operation: verify}
+        from: scheme
+        values:
+          sher-ibs: (k+1)Tₑ + (k+2)Tₚ
+          cws-ef-hibs: (k+1)Tₑ + (k+3)Tₚ
+          cws-hiboos: (k+1)Tₑ + (k+2)Tₚ
+          cws-ef-hiboos: (k+1)Tₑ + (k+3)Tₚ
+      - from: scheme
+        values: {sher-ibs: (k+2)Tₑ, cws-ef-hibs: (k+3)Tₑ, cws-hiboos: 2Tₑ, cws-ef-hiboos: 2Tₑ}
+    printed size:
+      from: scheme
+      values: {sher-ibs: k+2, cws-ef-hibs: k+3, cws-hiboos: k+3, cws-ef-hiboos: k+4}
+    growth:
+      from: scheme
+      values: {sher-ibs: "0", cws-ef-hibs: 1/(k+2), cws-hiboos: 1/(k+2), cws-ef-hiboos: 2/(k+2)}
+    user:
+      from: scheme
+      values: {sher-ibs: "0", cws-ef-hibs: "1", cws-hiboos: "0", cws-ef-hiboos: "1"}
+  derived:
+    # The paper counts the whole of signing as online where a scheme has no offline step.
+    - gives: {operation: online}
+      where: {metric: [time, energy, exponentiations, pairings, elements, size]}
+      formula: signing
+      terms: {signing: {operation: [sign, sign-online]}}
+  marks:
+    - where: {scheme: [cws-hiboos, cws-ef-hiboos]}
+      note: "Forgeable: nothing constrains E, so a signature made with no key verifies."
+    - where: {scheme: [sher-ibs, cws-hiboos]}
+      note: "Forgeable: anyone can turn a signature into a child identity's on the same message."
+    - where: {scheme: cws-hiboos, operation: sign-offline, metric: pairings}
+      note: The paper prints 2 pairings; its algorithm takes k + 1.
+  published:
+    file: published.csv
+    source: Chen, Wu, Su and Wang, Comparing Performance of Hierarchical Identity-based Signature Schemes
+
+  tables:
+    - name: times
+      caption: Time to sign and to verify on ss512
+      where: {metric: time, curve: ss512, operation: [online, verify]}
+      each: host
+      rows: [operation, depth]
+      columns: scheme
+      unit: ms
+    - name: table-1-cost
+      number: 1
+      caption: Exponentiations and pairings counted on ss512, beside the printed formulas
+      where:
+        backend: count
+        metric: [exponentiations, pairings]
+        operation: [sign-offline, online, verify]
+      each: host
+      rows: [scheme, operation]
+      columns: [metric, depth]
+      beside: printed
+      best: none
+    - name: table-2-transmission
+      number: 2
+      caption: Group elements and bytes of a signature on ss512, beside the printed columns
+      where: {backend: count, metric: [elements, size], operation: online}
+      each: host
+      rows: scheme
+      columns: [metric, depth]
+      beside: [printed size, growth, user]
+      unit: B
+      best: none
+    - name: asymmetric-times
+      caption: Time to sign and to verify on bls12-381
+      where: {metric: time, curve: bls12-381, operation: [online, verify], depth: [1, 4, 7, 10]}
+      each: host
+      rows: [backend, operation, depth]
+      columns: scheme
+      unit: ms
+    - name: other-operations
+      caption: Time of the other operations on ss512
+      where:
+        metric: time
+        curve: ss512
+        depth: [1, 10]
+        operation: [setup, extract, sign-offline, decode, publish, blame]
+      each: host
+      rows: [operation, depth]
+      columns: scheme
+      unit: us
+      best: none
+    - name: published-times
+      caption: Signing at depth 1 on ss512, beside the times that the paper states
+      where: {metric: time, curve: ss512, depth: 1, operation: [sign, sign-online]}
+      each: host
+      rows: [scheme, operation]
+      unit: ms
+      published: {}
+      best: none
+
+  figures:
+    - name: figure-1-online-signing
+      number: 1
+      caption: Time of online signing against the depth of the identity
+      where: {metric: time, operation: online}
+      <<: &by_depth
+        each: [host, backend]
+        x: depth
+        series: scheme
+        panels: curve
+        log: none
+        unit: ms
+    - name: figure-2-verification
+      number: 2
+      caption: Time of verification against the depth of the identity
+      where: {metric: time, operation: verify}
+      <<: *by_depth
+
+  claims:
+    - says: Online signing is constant in k for the two online/offline schemes
+      kind: constant
+      where: {metric: time}
+      of: {operation: sign-online}
+      along: depth
+    - says: Signing is linear in k for the other two
+      kind: linear
+      where: {metric: time}
+      of: {operation: sign}
+      along: depth
+    - says: Verification is linear in k for all four
+      kind: linear
+      where: {metric: time}
+      of: {operation: verify}
+      along: depth
+    - says: Escrow-freeness adds one pairing to SHER-IBS's verification
+      <<: &one_pairing
+        kind: difference
+        where: {metric: pairings, operation: verify}
+        expect: 1
+        tolerance: 0
+      of: {scheme: cws-ef-hibs}
+      to: {scheme: sher-ibs}
+    - says: Escrow-freeness adds one pairing to CWS-HIBOOS's verification
+      <<: *one_pairing
+      of: {scheme: cws-ef-hiboos}
+      to: {scheme: cws-hiboos}

@@ -1,0 +1,358 @@
+# Identity-based signatures beside RSA and ECDSA, after T. Markmann.
+version: 1
+name: ibs
+
+vars:
+  relic: []   # a host's RELIC installations; with none, cargo builds the crate's
+  schemes: rsa sh_ibs ecdsa ed25519 vbnn_ibs tso_ibs scheme   # files in schemes/
+
+targets:
+  openssl:
+    source: ../../targets/crypto
+    serves: sh serves openssl
+    build: make BACKEND=openssl SCHEMES={schemes}
+  gmp:
+    source: ../../targets/crypto
+    serves: sh serves gmp
+    build: make BACKEND=gmp SCHEMES={schemes}
+  relic:
+    source: ../../targets/crypto
+    each: relic
+    serves: sh serves relic {relic}
+    build: make BACKEND=relic RELIC={relic} SCHEMES={schemes}
+  count:
+    source: ../../targets/crypto
+    serves: sh serves count
+    build: make BACKEND=count SCHEMES={schemes}
+
+benchmarks:
+  - name: signatures
+    target: "{backend}"
+    kind: native
+    command: &bench [./bench, "scheme={scheme}", "bits={bits}", "curve={curve}"]
+    matrix:
+      backend: [openssl, gmp, relic]
+    cases:
+      - {scheme: [rsa, sh-ibs, sh-ibs-secure], bits: [768, 1024, 1536, 2048, 3072]}
+      - scheme: [ecdsa, vbnn-ibs]
+        curve: [curve1174, curve25519, p256, curve383187, p384, ss1536]
+      - {scheme: ed25519, curve: curve25519}
+      - {scheme: tso-ibs, curve: [ss1536, bn254, bls12-381]}
+      # init: - {scheme: my-scheme, curve: [p256, p384]}   # yours: crypto/schemes/scheme.cpp
+    exclude:
+      - {scheme: ed25519, backend: [gmp, relic]}
+      - {scheme: tso-ibs, backend: openssl}
+    quick:
+      exclude: [{backend: relic}]   # its first build takes minutes
+    iterations: {sign: 100, verify: 100, default: auto}
+    timeout: 30min   # a Pi 1 takes minutes to find an RSA key of 3072 bits
+
+  - name: counts
+    target: "{backend}"
+    kind: native
+    command: *bench
+    matrix: {backend: count}
+    cases:
+      - {scheme: [rsa, sh-ibs], bits: 1024}
+      - {scheme: [ecdsa, vbnn-ibs], curve: p256}
+      - {scheme: tso-ibs, curve: ss1536}
+
+measure:
+  runs: 5
+  summary: best
+  auto_time: 30ms
+
+energy:
+  select: {benchmark: signatures, operation: [sign, verify]}
+
+report:
+  title: Identity-based signatures beside RSA and ECDSA
+  about: |
+    This repeats the measurements of T. Markmann, Efficient Authentication for Constrained Devices
+    (HAW Hamburg), under the numbers of its longer report. Each run times 100 signatures and 100
+    verifications, and the best run is taken.
+
+    The library can matter more than the scheme, so every line, ratio and claim stays within one
+    back end. The papers ran RELIC on a 2 GHz Core i7 and on a Raspberry Pi 1.
+  labels:
+    rsa: RSA
+    sh-ibs: SH-IBS
+    sh-ibs-secure: SH-IBS, secure
+    ecdsa: ECDSA
+    ed25519: Ed25519
+    vbnn-ibs: vBNN-IBS
+    tso-ibs: TSO-IBS
+    ecc: elliptic curve
+    openssl: OpenSSL
+    gmp: GMP
+    relic: RELIC
+    backend: back end
+    bits: modulus (bits)
+    security: security level (bits)
+    exp_zn: exp. in Zₙ
+    exp_g1: exp. in G₁
+    exp_g2: exp. in G₂
+    exp_gt: exp. in GT
+  within: backend
+  columns:
+    security:
+      - from: curve
+        values: {curve1174: 126, curve25519: 128, p256: 128, curve383187: 192, p384: 192,
+                 ss1536: 128, bn254: 102, bls12-381: 126}
+      - from: bits   # Table 4
+        values: {816: 64, 1248: 80, 2432: 112, 3248: 128, 5312: 160}
+        interpolate: linear
+        extend: true
+    pairing:
+      - {where: {scheme: tso-ibs, curve: [bn254, bls12-381]}, text: asymmetric}
+    plotted:
+      - {where: {curve: ["", p256, p384]}, text: "yes"}
+      - {where: {scheme: [tso-ibs, ed25519]}, text: "yes"}
+    printed:
+      - where: {operation: sign}
+        from: scheme
+        values: {rsa: 1 exp., sh-ibs: 2 exp., ecdsa: "1 exp., 1 inv.", vbnn-ibs: 1 exp.,
+                 tso-ibs: 2 exp.}
+      - where: {operation: verify}
+        from: scheme
+        values: {rsa: 1 exp., sh-ibs: 1 multi-exp., ecdsa: "2 exp., 1 inv.", vbnn-ibs: 3 exp.,
+                 tso-ibs: "2 exp., 1 pairing"}
+  marks:
+    - where: {scheme: sh-ibs}
+      note: >-
+        Forgeable: with e = 65537 and a 160-bit hash, which the paper's timings imply, about e tries
+        find a signature without the key.
+  published:
+    file: published.csv
+    source: T. Markmann, Efficient Authentication for Constrained Devices, and its report
+    rename: {metric: {signature size: size}}
+
+  tables:
+    - name: overview
+      caption: Time to sign and to verify near the 128-bit security level
+      where:
+        metric: time
+        operation: [sign, verify]
+        security: {min: 120, max: 130}
+        plotted: "yes"
+      each: host
+      rows: [scheme, curve]
+      columns: [backend, operation]
+      unit: us
+      best: scheme
+    - name: table-04-key-sizes
+      number: 4
+      caption: Key sizes of equal strength, after ECRYPT II
+      data: published
+      where: {where: Table 4}
+      rows: security
+      columns: scheme
+      unit: bit
+    - name: table-05-complexity
+      number: 5
+      caption: Operations counted by running each scheme, beside the printed cost
+      where:
+        backend: count
+        operation: [sign, verify]
+        metric: [exp_zn, exp_g1, exp_g2, exp_gt, inversions, pairings, elements]
+      each: host
+      rows: [scheme, operation]
+      beside: printed
+      best: none
+    - name: table-06-curves
+      number: 6
+      caption: The curves and their security levels. The last two are added here, with the
+        estimates of Guillevic and Singh (2019)
+      data:
+        - {curve: curve1174, field (bits): 251, security: 126}
+        - {curve: curve25519, field (bits): 255, security: 128}
+        - {curve: p256, field (bits): 256, security: 128}
+        - {curve: curve383187, field (bits): 383, security: 192}
+        - {curve: p384, field (bits): 384, security: 192}
+        - {curve: ss1536, field (bits): 1536, security: 128}
+        - {curve: bn254, field (bits): 254, security: 102}
+        - {curve: bls12-381, field (bits): 381, security: 126}
+    - name: table-07-hosts
+      number: 7
+      caption: The hosts
+      data: facts
+      where: {key: [board, os, architecture, cpu, word size, clock, cores, memory, compiler]}
+      rows: key
+      columns: host
+    - name: table-08-modulus-sizes
+      number: 8
+      caption: Signature sizes on an RSA modulus
+      where: {metric: size, backend: gmp, curve: ""}
+      each: host
+      rows: bits
+      columns: scheme
+      unit: bit
+      published: {}
+      best: none
+    - name: table-09-10-modulus-times
+      number: Tables 9 and 10
+      caption: Time to sign and to verify on an RSA modulus
+      where: {metric: time, operation: [sign, verify], curve: ""}
+      each: host
+      rows: [backend, bits]
+      columns: [operation, scheme]
+      unit: us
+    - name: table-11-curve-sizes
+      number: 11
+      caption: Signature sizes on elliptic curves. The paper does not pad ECDSA to a fixed width
+      where: {metric: size, backend: gmp, bits: ""}
+      each: host
+      rows: curve
+      columns: scheme
+      unit: B
+      published: {}
+      best: none
+    - name: table-12-13-curve-times
+      number: Tables 12 and 13
+      caption: Time to sign and to verify on elliptic curves
+      where: {metric: time, operation: [sign, verify], bits: ""}
+      each: host
+      rows: [scheme, curve]
+      columns: [backend, operation]
+      unit: us
+      best: none
+    - name: sh-ibs-to-rsa
+      caption: Time of SH-IBS as a multiple of RSA's, here and as published
+      where: {metric: time, operation: [sign, verify], scheme: sh-ibs}
+      each: host
+      rows: [operation, bits]
+      relative_to: {scheme: rsa}
+      published: {}
+      best: none
+    - name: vbnn-ibs-to-ecdsa
+      caption: Time of vBNN-IBS as a multiple of ECDSA's, here and as published
+      where: {metric: time, operation: [sign, verify], scheme: vbnn-ibs}
+      each: host
+      rows: [operation, curve]
+      relative_to: {scheme: ecdsa}
+      published: {}
+      best: none
+    - name: asymmetric-pairings
+      caption: "An open question of the paper: time and size of TSO-IBS on an asymmetric pairing,
+        as a fraction of those on ss1536"
+      where:
+        metric: [time, size]
+        operation: [sign, verify]
+        scheme: tso-ibs
+        curve: [bn254, bls12-381]
+      each: host
+      rows: [backend, curve]
+      columns: [metric, operation]
+      relative_to: {curve: ss1536}
+      best: none
+    - name: edwards-curve
+      caption: "An open question of the paper: time of Ed25519 as a fraction of ECDSA's on the same
+        curve in Weierstrass form. OpenSSL has tuned code for the first and generic code for the
+        second, so this is more than the form alone gives"
+      where: {metric: time, operation: [sign, verify], scheme: ed25519}
+      each: host
+      rows: scheme
+      columns: operation
+      relative_to: {scheme: ecdsa}
+      best: none
+    - name: other-operations
+      caption: Mean time to set up, to extract a key and to decode a signature. The search for an
+        RSA key varies widely
+      where: {metric: time, operation: [setup, extract, decode], backend: gmp}
+      each: host
+      rows: [scheme, bits, curve]
+      columns: operation
+      show: mean
+      unit: us
+      best: none
+    - name: energy
+      caption: Energy to sign and to verify
+      where: {metric: energy, operation: [sign, verify]}
+      each: host
+      rows: [scheme, bits, curve]
+      columns: [backend, operation]
+      best: none
+
+  figures:
+    - name: figure-1-key-sizes
+      number: Figure 1 of the short paper
+      caption: Key sizes of equal strength, after ECRYPT II
+      data: published
+      where: {where: Table 4}
+      x: security
+      series: scheme
+      unit: bit
+      log: none
+    - name: figure-4-size
+      number: 4
+      caption: Signature size against security level. ECDSA and vBNN-IBS are on p256 and p384
+      where: {metric: size, backend: gmp, plotted: "yes", scheme: {not: [sh-ibs-secure]}}
+      x: security
+      series: [scheme, pairing]
+      unit: B
+    - name: figure-5-6-time
+      number: Figures 5 and 6
+      caption: Time against security level. ECDSA and vBNN-IBS are on p256 and p384
+      where: {metric: time, operation: [sign, verify], plotted: "yes"}
+      <<: &by_level
+        each: [host, backend]
+        x: security
+        series: [scheme, pairing]
+        panels: operation
+        log: y
+        width: 2
+    - name: figure-7-8-cycles
+      number: Figures 7 and 8
+      caption: Cycles against security level. ECDSA and vBNN-IBS are on p256 and p384
+      where: {metric: cycles, operation: [sign, verify], plotted: "yes"}
+      <<: *by_level
+
+  claims:
+    - says: SH-IBS signatures are twice as long as RSA's
+      kind: ratio
+      where: {metric: size, benchmark: signatures}
+      of: {scheme: sh-ibs}
+      to: {scheme: rsa}
+      expect: 2
+      tolerance: 0
+    - says: SH-IBS verifies slower than RSA
+      kind: more
+      where: {metric: time, operation: verify}
+      of: {scheme: sh-ibs}
+      to: {scheme: rsa}
+    - says: SH-IBS signs faster than RSA
+      kind: less
+      where: {metric: time, operation: sign}
+      of: {scheme: sh-ibs}
+      to: {scheme: rsa}
+    - says: vBNN-IBS verifies in about 1.6 times ECDSA's time
+      kind: ratio
+      where: {metric: time, operation: verify}
+      of: {scheme: vbnn-ibs}
+      to: {scheme: ecdsa}
+      expect: 1.6
+      tolerance: 20%   # the paper's own tables give 1.3 to 1.85
+    - says: vBNN-IBS signs in about 1.6 times ECDSA's time
+      kind: ratio
+      where: {metric: time, operation: sign}
+      of: {scheme: vbnn-ibs}
+      to: {scheme: ecdsa}
+      expect: 1.6
+      tolerance: 20%
+    - says: Of the paper's schemes on ss1536, TSO-IBS is the slowest verifier
+      kind: more
+      where: {metric: time, operation: verify}
+      of: {scheme: tso-ibs, curve: ss1536}
+      to: {scheme: [rsa, sh-ibs, ecdsa, vbnn-ibs]}
+    - says: vBNN-IBS on p256 overtakes SH-IBS near 130 bits, as on the paper's desktop
+      <<: &crossover
+        kind: crossover
+        where: {metric: time, operation: [sign, verify]}
+        of: {scheme: sh-ibs}
+        to: {scheme: vbnn-ibs, curve: p256, security: 128}
+        along: security
+        tolerance: 15%
+      expect: 130
+    - says: vBNN-IBS on p256 overtakes SH-IBS near 90 bits, as on the paper's Pi 1
+      <<: *crossover
+      expect: 90
