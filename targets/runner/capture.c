@@ -42,12 +42,10 @@ void capture_drain(struct capture *capture) {
         capture->total += (size_t)got;
         keep(capture, data, (size_t)got);
     }
-    if (before <= TAIL_BYTES && capture->total > TAIL_BYTES) {
-        footprint_grown = true;
 #ifdef F_SETPIPE_SZ
+    if (before <= TAIL_BYTES && capture->total > TAIL_BYTES)
         fcntl(capture->ends[0], F_SETPIPE_SZ, WIDE_PIPE_BYTES);
 #endif
-    }
 }
 
 bool capture_flooded(const struct capture *capture) {

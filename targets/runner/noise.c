@@ -61,10 +61,15 @@ void noise_after_job(struct observed *seen) {
     noise_compare(&before, &latest, seen);
 }
 
+/* By hand, because the pages of printf and strtol would count in the next job's peak memory. */
 int64_t noise_queued_ns(pid_t pid) {
-    char path[64], text[128];
-    snprintf(path, sizeof path, "/proc/%ld/schedstat", (long)pid);
+    char path[] = "/proc/////////////schedstat", text[128];
+    int64_t queued = 0;
+    for (char *digit = path + 16; pid; pid /= 10)
+        *digit-- = (char)('0' + pid % 10);
     read_text(path, text, sizeof text);
     const char *second = strchr(text, ' ');
-    return second ? atoll(second) : 0;
+    while (second && *++second >= '0' && *second <= '9')
+        queued = queued * 10 + (*second - '0');
+    return queued;
 }

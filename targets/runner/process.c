@@ -151,7 +151,6 @@ void process_run(const struct job *job, enum role role, struct capture captures[
     for (int i = 0; i < STREAMS; i++)
         capture_drain(&captures[i]);
     explain(job, launch.argv[0], captures, outcome);
-    footprint_grown |= outcome->problem[0] != '\0';
     /* A shutdown or a logout may reach the job before the runner. That is no failure of the job. */
     if (outcome->ending == SIGNALLED && (outcome->status == SIGTERM || outcome->status == SIGHUP))
         events_sleep(SHUTDOWN_NS);

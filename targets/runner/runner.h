@@ -143,7 +143,6 @@ void noise_compare(const struct state *before, const struct state *after, struct
 int64_t noise_queued_ns(pid_t pid);
 
 /* footprint.c: a child's peak memory starts from its parent's, so the runner keeps that low. */
-extern bool footprint_grown;
 void footprint_shed(void);
 
 /* spawn.c */

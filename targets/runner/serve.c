@@ -47,7 +47,6 @@ static void work(void) {
         return;
     events_sleep(job->alone ? SETTLE_ALONE_NS : SETTLE_NS);
     int64_t end = now_ns() + PERIOD_NS;
-    footprint_grown = true;
     while (arrivals == link_arrivals && noise_cool(end) && !stop_asked) {
         bool alone = job->alone;
         job_run(job);

@@ -72,6 +72,5 @@ struct state state_sample(void) {
     put_number(&record, watched_core < 0 ? UNKNOWN : watched_core);
     put_text(&record, boot_id());
     spool_add(&record);
-    footprint_grown = true;
     return state;
 }

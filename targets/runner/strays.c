@@ -26,7 +26,6 @@ static bool kill_all(bool (*chosen)(long pid)) {
     }
     if (processes)
         closedir(processes);
-    footprint_grown = true;
     return any;
 }
 

@@ -8,8 +8,8 @@ from dataclasses import replace
 
 import pytest
 
+from tests.support.cli import wait_until
 from tests.support.runner import NEVER, alive, script, sh
-from tests.support.waiting import wait_until
 from wattbench.hosts.base import HostError, LinkLost
 from wattbench.hosts.ssh.host import SshHost
 from wattbench.runner.client import Cursor

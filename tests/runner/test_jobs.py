@@ -5,8 +5,8 @@ import time
 
 import pytest
 
+from tests.support.cli import wait_until
 from tests.support.runner import alive, script, sh
-from tests.support.waiting import wait_until
 from wattbench.errors import InputError
 from wattbench.runner.jobs import Job
 
@@ -143,6 +143,13 @@ def test_peak_memory_is_the_program_s_own(make, plain, compiled):
         # The kernel sums its per-core counts only now and then.
         assert result.rss_bytes / 1024 == pytest.approx(int(result.stdout), abs=300)
         assert size < int(result.stdout) < size + 900
+
+
+def test_the_runner_s_own_memory_stays_below_that_of_a_1_mb_program(make, plain, compiled):
+    small = Job(0, (compiled("hold.c", "-static"), "0"), keep_output=True)
+    other = sh("sleep 0.003; echo report >&3; false", before=("true",))
+    for result in make((plain,), pin="fast").run(*[other, small] * 30)[1::2]:
+        assert result.rss_bytes / 1024 < max(900, int(result.stdout) + 100)
 
 
 def test_cpu_time_and_cycles_cover_children_and_no_hook(make, plain, compiled):

@@ -9,8 +9,8 @@ from itertools import pairwise
 import pytest
 from pydantic import ValidationError
 
+from tests.support.cli import wait_until
 from tests.support.runner import alive, parent_of, script, sh
-from tests.support.waiting import wait_until
 from wattbench.hosts.base import HostError
 from wattbench.runner.jobs import Job
 from wattbench.runner.records import HostState
@@ -187,7 +187,7 @@ def test_tune_puts_back_what_it_found(make, knobs, end):
     if end == "both, resumed":
         controller.attach()
     controller.close()
-    wait_until(lambda: knobs() == found, timeout_s=30)
+    wait_until(lambda: knobs() == found, seconds=30)
 
 
 def test_nothing_is_tuned_unasked_or_while_another_campaign_measures(make, knobs):

@@ -10,8 +10,8 @@ import time
 
 import pytest
 
+from tests.support.cli import wait_until
 from tests.support.runner import alive, parent_of, sh
-from tests.support.waiting import wait_until
 from wattbench.hosts.base import HostError, LinkLost
 from wattbench.hosts.ssh.host import SshHost
 from wattbench.runner.client import Cursor
@@ -52,7 +52,7 @@ def test_what_a_killed_runner_leaves_is_killed(controller, guard_too):
     os.kill(runner, signal.SIGKILL)
     if guard_too:
         controller.attach()
-    wait_until(lambda: not any(map(alive, file.read_text().split())), timeout_s=30)
+    wait_until(lambda: not any(map(alive, file.read_text().split())), seconds=30)
     controller.run()
     assert [(result.job, result.problem) for result in controller.results] == [(1, ""), (2, "")]
     assert (controller.folder / "first").read_text() == "\n"
