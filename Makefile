@@ -2,6 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 STUDIES := ibs pairings hibs fast-ecdsa
+FOR_TESTS := .build/arm/armhf .build/arm/arm64 .build/python/3.11 .build/python/3.14
 NATIVE = $(shell find targets tests benchmarks examples harness \
            -name '*.c' -o -name '*.h' -o -name '*.cpp' -o -name '*.hpp')
 
@@ -14,7 +15,7 @@ setup:
 
 test-setup: setup
 	@sh scripts/system-packages.sh scripts/packages-test.txt
-	@$(MAKE) --no-print-directory .venv/test.stamp
+	@$(MAKE) --no-print-directory .venv/test.stamp $(FOR_TESTS)
 
 .venv/run.stamp: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
@@ -24,6 +25,12 @@ test-setup: setup
 .venv/test.stamp: .venv/run.stamp
 	$(PIP) -e '.[dev]'
 	@touch $@
+
+.build/arm/%:
+	sh scripts/arm-libraries.sh $* $@
+
+.build/python/%: | .venv/test.stamp
+	sh scripts/python.sh $* $(abspath $@)
 
 demo: setup
 	$(BIN)/wattbench run ibs --quick

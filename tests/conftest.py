@@ -25,7 +25,24 @@ def tool():
     def find(name):
         found = shutil.which(name, path=os.environ["PATH"] + ":/usr/sbin:/sbin")
         if not found:
-            (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
+            _lacking(f"{name} is not installed")
         return found
 
     return find
+
+
+@pytest.fixture(scope="session")
+def prepared():
+    """Find what `make test` has put in .build/. Its absence is treated as a missing tool's."""
+
+    def find(name):
+        path = Path(__file__).parents[1] / ".build" / name
+        if not path.exists():
+            _lacking(f"`make test-setup` has not made .build/{name}")
+        return path
+
+    return find
+
+
+def _lacking(reason):
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)

@@ -54,7 +54,7 @@ class Plan:
         self.options = options
         self.experiment = spec.experiment
         self.runs = QUICK_RUNS if options.quick else self.experiment.measure.runs
-        self.hosts = self._chosen_hosts()
+        self.hosts = lab.lab.chosen(options.hosts)
         self.cells = self._chosen_cells()
         check_references(spec, {name: host.vars for name, host in self.hosts.items()})
         if options.measures("energy") and not options.quick:
@@ -91,13 +91,6 @@ class Plan:
         for cell in self.cells:
             groups.setdefault(self.target_name(host, cell), []).append(cell)
         return groups
-
-    def _chosen_hosts(self) -> dict[str, HostSettings]:
-        hosts = self.lab.lab.hosts
-        for name in self.options.hosts:
-            if name not in hosts:
-                raise InputError(f"--hosts: {unknown('host', name, hosts)}")
-        return {name: hosts[name] for name in hosts if name in (self.options.hosts or hosts)}
 
     def _chosen_cells(self) -> list[Cell]:
         benchmarks, only = self.experiment.benchmarks, self.options.only

@@ -12,5 +12,6 @@ def schema(
     """Print the JSON Schema of experiment files, for editors."""
     from wattbench.spec.experiment import Experiment
     from wattbench.spec.lab import Lab
+    from wattbench.spec.schema import json_schema
 
-    print(json.dumps((Lab if lab else Experiment).model_json_schema(), indent=2))
+    print(json.dumps(json_schema(Lab if lab else Experiment), indent=2))

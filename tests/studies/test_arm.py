@@ -1,0 +1,36 @@
+"""The quick studies, cross-built here and run under qemu-user behind a real sshd."""
+
+import os
+
+import pytest
+
+from tests.support.cli import exported, having, over_ssh, wattbench, write_lab
+from tests.support.sshd import SshLab
+
+BOARDS = {
+    "armhf": ("arm-linux-gnueabihf", "qemu-arm", "32 bits"),
+    "arm64": ("aarch64-linux-gnu", "qemu-aarch64", "64 bits"),
+}
+
+
+@pytest.mark.timeout(900)
+@pytest.mark.parametrize("architecture", BOARDS)
+def test_the_quick_studies_on_an_emulated_board(tmp_path, tool, prepared, architecture):
+    triplet, qemu, word_size = BOARDS[architecture]
+    tool("sshd")
+    libraries = prepared(f"arm/{architecture}") / "usr"
+    flags = [f"-I{libraries}/include", f"-I{libraries}/include/{triplet}"]
+    flags += [f"-L{libraries}/lib/{triplet}", "-static"]
+    cross = {"cc": tool(f"{triplet}-gcc"), "flags": flags}
+    environment = os.environ | {"XDG_CACHE_HOME": str(tmp_path / "cache")}
+    with SshLab(tmp_path / "ssh") as ssh:
+        ssh.server("board")
+        board = over_ssh(tmp_path, ssh, "board", cross=cross, run_prefix=[tool(qemu)])
+        lab = write_lab(tmp_path, board=board)
+        for study, least in {"ibs": 100, "pairings": 90}.items():
+            out = tmp_path / study
+            wattbench("run", study, "--quick", "--lab", lab, "--out", out, env=environment)
+            rows = [row for row in exported(out, metric="time") if row["backend"] != "relic"]
+            assert len(rows) > least
+            assert having(rows, status="ok", flags="quick emulated") == rows
+            assert word_size in (out / "report/README.md").read_text()
