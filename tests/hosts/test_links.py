@@ -116,3 +116,16 @@ def test_a_server_busy_with_others_is_tried_again(lab, reach):
         wait_until(lambda: "MaxStartups" in (board.folder / "log").read_text())
         other.close()
         assert call.result(60).stdout == b"in\n"
+
+
+@pytest.mark.filterwarnings("error::pytest.PytestUnhandledThreadExceptionWarning")
+def test_both_hops_dying_at_once_prints_no_traceback(lab, reach):
+    jump = lab.server("jump", relay=True)
+    board = lab.server("board", jump=jump)
+    host = reach("board")
+    for _ in range(3):
+        stream = host.open("cat")
+        board.kill_connections()
+        jump.relay.cut()
+        with pytest.raises(LinkLost):
+            stream.read(60)

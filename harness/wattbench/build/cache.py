@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import secrets
 import shlex
 import threading
@@ -28,6 +29,10 @@ _locks: dict[tuple[str, str], threading.Lock] = {}
 
 class BuildFailed(WattbenchError):
     """The message holds the compiler's own words."""
+
+
+def controller_cache() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "wattbench")
 
 
 def digest(*parts: object) -> str:

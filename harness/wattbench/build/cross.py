@@ -8,8 +8,7 @@ import tarfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from wattbench.build.cache import Cache, Step, digest, exports, put_first
-from wattbench.build.fetch import controller_cache
+from wattbench.build.cache import Cache, Step, controller_cache, digest, exports, put_first
 from wattbench.build.tree import Entry, as_tar
 from wattbench.errors import InputError
 from wattbench.hosts.local import LocalHost

@@ -14,16 +14,13 @@ import zlib
 from collections.abc import Callable, Iterator
 from pathlib import Path, PurePosixPath
 
+from wattbench.build.cache import controller_cache
 from wattbench.build.tree import MAX_BYTES, Allowance, Entry, Tree, read_folder
 from wattbench.errors import InputError
 from wattbench.hosts.shell import as_text
 from wattbench.spec.target import Dependency
 
 _DAMAGED = (tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError)
-
-
-def controller_cache() -> Path:
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "wattbench")
 
 
 def fetch(dependency: Dependency, spec_folder: Path, allowance: Allowance) -> Tree:

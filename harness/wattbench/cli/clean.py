@@ -24,7 +24,7 @@ def clean(
     only_list: Annotated[bool, typer.Option("--list", help="Remove nothing.")] = False,
 ) -> None:
     """List the builds on each host, and remove the old ones."""
-    from wattbench.build.fetch import controller_cache
+    from wattbench.build.cache import controller_cache
     from wattbench.hosts.facts import find_workdir
     from wattbench.hosts.local import LocalHost
     from wattbench.hosts.visit import visit

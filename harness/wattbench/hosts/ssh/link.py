@@ -175,11 +175,16 @@ class Link:
     def _transport(self, known: KnownKeys, way: Any, **options: Any) -> paramiko.Transport:
         heard = self.watchdog.heard
 
-        class Packetizer(paramiko.Packetizer):
+        class Packetizer(paramiko.packet.Packetizer):
             def read_message(self) -> tuple[int, paramiko.Message]:
                 message = super().read_message()
                 heard()
                 return message
+
+            def close(self) -> None:
+                # Through a jump host that has gone, even this fails, in paramiko's own thread.
+                with contextlib.suppress(*LINK_ERRORS):
+                    super().close()
 
         class Transport(paramiko.Transport):
             @property

@@ -9,6 +9,7 @@ from pathlib import Path
 import paramiko
 from cryptography.exceptions import UnsupportedAlgorithm
 from paramiko.agent import AgentSSH
+from paramiko.pkey import UnknownKeyType
 
 from wattbench.hosts.base import HostError
 from wattbench.hosts.ssh.route import Hop
@@ -72,7 +73,7 @@ class Login:
             return paramiko.PKey.from_path(file)
         except (TypeError, paramiko.PasswordRequiredException):
             self._locked.append(file)
-        except (OSError, ValueError, UnsupportedAlgorithm, paramiko.UnknownKeyType):
+        except (OSError, ValueError, UnsupportedAlgorithm, UnknownKeyType):
             pass
         return None
 
