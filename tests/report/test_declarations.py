@@ -92,6 +92,7 @@ def test_formulas_follow_the_usual_precedence(a, b):
     "saved",
     [
         "\ufeff" + PUBLISHED,
+        PUBLISHED.replace(" ", "\u00a0"),
         PUBLISHED.replace("\n", "\r\n"),
         PUBLISHED.replace("\n", "\r"),
         PUBLISHED.replace(",", ", ") + "\n,,,\n",

@@ -211,3 +211,14 @@ def test_exported_rows_are_enough_and_typos_are_named():
     assert texts(Notebook(rows).table(where={"bits": 256}, unit="bit")) == [["256"]]
     with pytest.raises(ValueError, match="did you mean 'bits'"):
         Notebook(rows).table(rows="bist")
+
+
+def test_a_table_says_when_no_published_figure_matched():
+    report = "{published: {file: p.csv, source: Them}}"
+    shown = made(around(1, scheme="RSA", bits="1024"), "{published: {}}", report)
+    assert "No published figure stands beside these" in shown.markdown()
+
+
+def test_a_figure_without_its_spread_is_not_passed_off_as_exact():
+    assert "too few samples" in made(around(1, k="1") + runs([2], k="2")).markdown()
+    assert "too few samples" not in made(around(1, k="1")).markdown()

@@ -36,7 +36,7 @@ def read_published(published: Published, files: Mapping[str, str]) -> list[dict[
 
 
 def _rows(reader: Iterator[list[str]]) -> Iterator[dict[str, str]]:
-    lines = ([cell.strip() for cell in line] for line in reader if "".join(line).strip())
+    lines = ([" ".join(cell.split()) for cell in line] for line in reader if "".join(line).strip())
     header = next(lines, [])
     for needed in ("metric", "value", "unit"):
         if needed not in header:

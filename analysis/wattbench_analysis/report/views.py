@@ -1,5 +1,6 @@
 """What one table or figure shows: its rows, and the columns that tell them apart."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -126,6 +127,11 @@ class View:
             places = [place for column in self._citing for place in distinct(rows, column)]
             source = ", ".join([data.spec.published.source.removesuffix("."), *places])
             remarks.append(f"Published figures: {source}.")
+        elif item.published is not None:
+            remarks.append(
+                "No published figure stands beside these: one must agree with them in every "
+                "column that it fills."
+            )
         return remarks
 
     def _method(self) -> list[str]:
@@ -146,7 +152,11 @@ class View:
             "interval": "half of the mean's 95 % interval",
         }[self.item.spread]
         computed = any(len(row.estimate.scatter) > 1 for row in self.rows)
-        return [f"{method}, ± {spread}{', carried through the arithmetic' * computed}."]
+        lacking = any(math.isnan(self.spread(r.estimate)) for r in self.rows if r.estimate.scatter)
+        return [
+            f"{method}, ± {spread}{', carried through the arithmetic' * computed}.",
+            *["Some figures have too few samples to give it."] * lacking,
+        ]
 
 
 def views_of(item: Item, sources: Sources) -> list[View]:

@@ -75,7 +75,9 @@ class _Panel:
     ) -> None:
         self.plan, self.figure, self.rows, self.axes, self.inches = plan, figure, rows, axes, inches
         self.view, self.label = plan.view, plan.view.data.label
-        self.unit, self.size = self.view.unit(rows)
+        # The largest figure sets the axis, so it sets the unit.
+        largest = max(rows, key=lambda row: abs(self.view.number(row.estimate)))
+        self.unit, self.size = self.view.unit([largest])
         self.shared = shared_notes([row.estimate for row in rows])
         self.names = [name for (name,) in self.view.ordered(rows, [figure.x])]
         numbers = {number(name) for name in self.names}
