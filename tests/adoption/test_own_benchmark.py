@@ -10,7 +10,7 @@ import jsonschema
 import pytest
 import yaml
 
-from tests.support.cli import exported, wattbench, write, write_lab
+from tests.support.cli import exported, isolated, wattbench, write, write_lab
 
 ROOT = Path(__file__).parents[2]
 
@@ -70,3 +70,11 @@ def test_the_shell_completes_commands():
     command = Path(sys.executable).with_name("wattbench")
     completed = subprocess.check_output([command], env=os.environ | asked, text=True)
     assert sorted(completed.split()) == ["report", "resume"]
+
+
+def test_the_compression_example_gives_a_latex_table_and_a_plot(tmp_path):
+    host = isolated(tmp_path, local=True, meter={"driver": "constant", "power": "2W"})
+    spec, lab = ROOT / "examples/compression", write_lab(tmp_path, here=host)
+    wattbench("run", spec, "--lab", lab, "--quick", "--out", "out", cwd=tmp_path)
+    assert "modelled" in (tmp_path / "out/report/tables/cost.tex").read_text().lower()
+    assert (tmp_path / "out/report/figures/energy.pdf").exists()
