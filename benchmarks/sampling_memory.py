@@ -1,7 +1,7 @@
 """The controller's memory over a day of readings at 100 Hz, played as fast as they are stored.
 
 A FNIRSI's frames pass through the real driver, reader thread, recorder and store. Only the clock
-is replaced. Takes about a minute.
+is replaced. Takes about 80 seconds.
 """
 
 import random
