@@ -37,7 +37,7 @@ struct Equation {
     }
 };
 
-// The root of y_squared whose sgn0 is `odd`, if there is one.
+// The root of a square whose sgn0 is `odd`.
 template <class F>
 [[gnu::noinline]] F signed_root(const F &y_squared, bool odd) {
     const F y = square_root(y_squared);
