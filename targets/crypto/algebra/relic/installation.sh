@@ -12,8 +12,7 @@ read_installation() {
     done
     fault="the prefix named '${prefix##*/}'"
     if [ ! -f "$headers/relic_conf.h" ] || [ -z "$library" ]; then
-        fault="$fault holds no RELIC; give the absolute path of the folder that has"
-        fault="$fault include/relic/relic_conf.h and lib/librelic_s.a or lib/librelic.so"
+        fault="$fault holds no RELIC: it must be the folder that has include/relic and lib/librelic*"
         return 1
     fi
     if ! grep -q bn_make "$headers/relic_bn.h"; then

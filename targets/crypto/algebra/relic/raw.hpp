@@ -45,22 +45,40 @@ void throw_if_failed(const char *doing);
     }
 
 #define FIELD(Name, fp)                                                                            \
-    OWNER(Name, fp)                                                                                \
-    FORWARD(fp, copy)                                                                              \
-    FORWARD(fp, set_dig) FORWARD(fp, is_zero) FORWARD(fp, srt) FORWARD(fp, is_sqr)                 \
-        FORWARD_2(fp, neg) FORWARD_2(fp, inv) FORWARD_3(fp, add) FORWARD_3(fp, mul)
+    FORWARD(fp, copy);                                                                             \
+    FORWARD(fp, set_dig);                                                                          \
+    FORWARD(fp, is_zero);                                                                          \
+    FORWARD(fp, srt);                                                                              \
+    FORWARD(fp, is_sqr);                                                                           \
+    FORWARD_2(fp, neg);                                                                            \
+    FORWARD_2(fp, inv);                                                                            \
+    FORWARD_3(fp, add);                                                                            \
+    FORWARD_3(fp, mul);                                                                            \
+    OWNER(Name, fp)
 
 #define CURVE(Name, ep)                                                                            \
-    OWNER(Name, ep)                                                                                \
-    FORWARD(ep, set_infty)                                                                         \
-    FORWARD(ep, is_infty) FORWARD(ep, on_curve) FORWARD(ep, cmp) FORWARD(ep, curve_get_gen)        \
-        FORWARD(ep, rhs) FORWARD(ep, mul_gen) FORWARD(ep, mul_basic) FORWARD(ep, mul_sim_gen)      \
-            FORWARD(ep, mul_cof) FORWARD(ep, map_dst) FORWARD_2(ep, norm) FORWARD_2(ep, neg)       \
-                FORWARD_2(ep, dbl) FORWARD_3(ep, add) FORWARD_3(ep, mul)                           \
-                    FORWARD_3(ep, map) template <class R, class P, class K>                        \
-                    static void mul_sim(R &&r, P &&p, K &&k, P &&q, K &&m) {                       \
+    FORWARD(ep, set_infty);                                                                        \
+    FORWARD(ep, is_infty);                                                                         \
+    FORWARD(ep, on_curve);                                                                         \
+    FORWARD(ep, cmp);                                                                              \
+    FORWARD(ep, curve_get_gen);                                                                    \
+    FORWARD(ep, rhs);                                                                              \
+    FORWARD(ep, mul_gen);                                                                          \
+    FORWARD(ep, mul_basic);                                                                        \
+    FORWARD(ep, mul_sim_gen);                                                                      \
+    FORWARD(ep, mul_cof);                                                                          \
+    FORWARD(ep, map_dst);                                                                          \
+    FORWARD_2(ep, norm);                                                                           \
+    FORWARD_2(ep, neg);                                                                            \
+    FORWARD_2(ep, dbl);                                                                            \
+    FORWARD_3(ep, add);                                                                            \
+    FORWARD_3(ep, mul);                                                                            \
+    FORWARD_3(ep, map);                                                                            \
+    template <class R, class P, class K>                                                           \
+    static void mul_sim(R &&r, P &&p, K &&k, P &&q, K &&m) {                                       \
         ep##_mul_sim(r, p, k, q, m);                                                               \
-    }
+    }                                                                                              \
+    OWNER(Name, ep)
 
 struct Bn {
     OWNER(Bn, bn)
