@@ -65,9 +65,12 @@ report:
     cws-ef-hiboos: CWS-EF-HIBOOS
     gmp: GMP
     relic: RELIC
+    count: counting
     backend: back end
     depth: depth k
     online: online signing
+    sign: signing
+    sign-online: online signing
     sign-offline: offline signing
     verify: verification
     exponentiations: Tₑ

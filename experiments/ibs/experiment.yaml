@@ -73,7 +73,7 @@ report:
     verifications, and the best run is taken.
 
     The library can matter more than the scheme, so every line, ratio and claim stays within one
-    back end. The papers ran RELIC on a 2 GHz Core i7 and on a Raspberry Pi 1.
+    back end. The papers ran RELIC on a 2 GHz Core i7 and on a Raspberry Pi 1 at 800 MHz.
   labels:
     rsa: RSA
     sh-ibs: SH-IBS
@@ -86,6 +86,10 @@ report:
     openssl: OpenSSL
     gmp: GMP
     relic: RELIC
+    count: counting
+    key: property
+    os: OS
+    cpu: CPU
     backend: back end
     bits: modulus (bits)
     security: security level (bits)
@@ -122,10 +126,14 @@ report:
       note: >-
         Forgeable: with e = 65537 and a 160-bit hash, which the paper's timings imply, about e tries
         find a signature without the key.
+    - where: {scheme: rsa, operation: sign, metric: exp_zn}
+      note: The two halves of the Chinese remainder method, each on a modulus of half the length.
   published:
     file: published.csv
     source: T. Markmann, Efficient Authentication for Constrained Devices, and its report
-    rename: {metric: {signature size: size}}
+    rename:
+      metric: {signature size: size}
+      platform: {"Raspberry Pi (ARM1176, 800 MHz)": Pi 1, Core i7 (2 GHz): Core i7}
 
   tables:
     - name: overview
@@ -136,10 +144,10 @@ report:
         security: {min: 120, max: 130}
         plotted: "yes"
       each: host
-      rows: [scheme, curve]
+      rows: [scheme, bits, curve]
       columns: [backend, operation]
       unit: us
-      best: scheme
+      best: [scheme, bits, curve]
     - name: table-04-key-sizes
       number: 4
       caption: Key sizes of equal strength, after ECRYPT II
@@ -156,7 +164,7 @@ report:
         operation: [sign, verify]
         metric: [exp_zn, exp_g1, exp_g2, exp_gt, inversions, pairings, elements]
       each: host
-      rows: [scheme, operation]
+      rows: [scheme, bits, curve, operation]
       beside: printed
       best: none
     - name: table-06-curves
@@ -191,11 +199,13 @@ report:
       best: none
     - name: table-09-10-modulus-times
       number: Tables 9 and 10
-      caption: Time to sign and to verify on an RSA modulus
+      caption: Time to sign and to verify on an RSA modulus, here and as published
       where: {metric: time, operation: [sign, verify], curve: ""}
       each: host
-      rows: [backend, bits]
-      columns: [operation, scheme]
+      rows: [operation, bits, scheme]
+      <<: &beside_published
+        columns: [data origin, backend]
+        published: {}
       unit: us
     - name: table-11-curve-sizes
       number: 11
@@ -209,20 +219,20 @@ report:
       best: none
     - name: table-12-13-curve-times
       number: Tables 12 and 13
-      caption: Time to sign and to verify on elliptic curves
+      caption: Time to sign and to verify on elliptic curves, here and as published
       where: {metric: time, operation: [sign, verify], bits: ""}
       each: host
-      rows: [scheme, curve]
-      columns: [backend, operation]
+      rows: [operation, curve, scheme]
+      <<: *beside_published
       unit: us
-      best: none
+      best: scheme
     - name: sh-ibs-to-rsa
       caption: Time of SH-IBS as a multiple of RSA's, here and as published
       where: {metric: time, operation: [sign, verify], scheme: sh-ibs}
       each: host
       rows: [operation, bits]
       relative_to: {scheme: rsa}
-      published: {}
+      <<: *beside_published
       best: none
     - name: vbnn-ibs-to-ecdsa
       caption: Time of vBNN-IBS as a multiple of ECDSA's, here and as published
@@ -230,7 +240,7 @@ report:
       each: host
       rows: [operation, curve]
       relative_to: {scheme: ecdsa}
-      published: {}
+      <<: *beside_published
       best: none
     - name: asymmetric-pairings
       caption: "An open question of the paper: time and size of TSO-IBS on an asymmetric pairing,

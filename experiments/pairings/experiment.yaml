@@ -78,6 +78,7 @@ report:
   published:
     file: published.csv
     source: The Raspberry Pi 3 feasibility study, doi:10.1007/978-3-030-02931-9_18
+    rename: {platform: {Raspberry Pi 3 (1.2 GHz): Pi 3}}
 
   tables:
     - name: table-1-signatures
@@ -97,18 +98,20 @@ report:
       spread: sd_within
       unit: ms
     - name: memory
-      caption: Peak stack and heap of one operation
+      caption: Peak stack and heap of one operation, beside the paper's figures and bounds
       where: {metric: memory, operation: [encrypt, decrypt, sign, verify]}
-      <<: *by_curve
+      <<: &beside_published
+        each: host
+        rows: [scheme, operation, security]
+        columns: [data origin, backend]
+        published: {}
+        best: none
       unit: kB
     - name: energy
       caption: Energy of one operation, beside the paper's figures and bounds
       where: {metric: energy, operation: [encrypt, decrypt, sign, verify]}
-      each: host
-      rows: [scheme, operation, security]
+      <<: *beside_published
       unit: mJ
-      published: {}
-      best: none
     - name: sizes
       caption: Sizes of ciphertexts and signatures
       where: {metric: size, backend: gmp}
@@ -143,7 +146,6 @@ report:
         x: security
         series: [scheme, operation]
         spread: sd_within
-        log: none
         width: 2
     - name: figure-3-signatures
       number: 3

@@ -4,6 +4,7 @@ import pytest
 from tests.support.report import around, spec_of
 from tests.support.samples import campaign_of, no_figure, runs
 from wattbench_analysis.report.claims.judge import judge
+from wattbench_analysis.report.claims.overview import overview
 from wattbench_analysis.report.data.sources import gather
 from wattbench_analysis.summary import summarise
 
@@ -43,7 +44,7 @@ def test_a_pair_is_judged_by_its_interval(a, claim, verdict):
 
 def test_two_runs_tell_nothing_unless_the_count_is_exact():
     [timed] = findings(runs([1, 1], scheme="a") + runs([9, 9], scheme="b"), f"kind: less, {PAIR}")
-    assert (timed.verdict, timed.figure) == (UNTOLD, "0.111 (no interval from fewer than 3 runs)")
+    assert (timed.verdict, timed.figure) == (UNTOLD, "0.111 (no interval)")
     counts = runs([4, 4], scheme="a", metric="n", unit="") + runs(
         [3, 3], scheme="b", metric="n", unit=""
     )
@@ -54,6 +55,54 @@ def test_two_runs_tell_nothing_unless_the_count_is_exact():
 def test_equal_sizes_are_not_less():
     samples = [s for scheme in "ab" for s in runs([8], scheme=scheme, metric="size", unit="B")]
     assert findings(samples, f"kind: less, {PAIR}", metric="size")[0].verdict == "fails"
+
+
+def test_equal_sums_are_not_less_through_binary_rounding():
+    samples = runs([0.3] * 2, scheme="a", metric="n") + runs(
+        [0.1 + 0.2] * 2, scheme="b", metric="n"
+    )
+    assert findings(samples, f"kind: less, {PAIR}", metric="n")[0].verdict == "fails"
+
+
+def test_a_wide_ratio_and_its_inverse_get_the_same_verdict():
+    samples = runs([0.1, 0.2, 2.7], scheme="a") + runs([100, 101, 102], scheme="b")
+    [less] = findings(samples, f"kind: less, {PAIR}")
+    [more] = findings(samples, "kind: more, of: {scheme: b}, to: {scheme: a}")
+    assert less.verdict == more.verdict == "holds"
+    assert "(-" not in less.figure + more.figure
+
+
+def test_an_interval_is_not_rounded_onto_the_limit_that_it_misses():
+    samples = around(1.002, 1e-4, scheme="a") + around(1, 1e-4, scheme="b")
+    [finding] = findings(samples, f"kind: less, {PAIR}")
+    assert (finding.verdict, finding.figure) == ("fails", "1.002 (1.0018 to 1.0022)")
+
+
+def test_the_overview_has_a_verdict_for_each_claim_and_library_and_each_note_once():
+    samples = [
+        sample
+        for lib, k, a in (("x", "1", 1), ("x", "2", 9), ("y", "1", 1))
+        for sample in around(a, scheme="a", lib=lib, k=k) + around(2, scheme="b", lib=lib, k=k)
+    ]
+    spec = spec_of(f"""
+    within: lib
+    marks: [{{where: {{scheme: a}}, note: Forgeable}}]
+    claims:
+      - {{says: fast, kind: less, where: {{metric: time}}, {PAIR}}}
+      - {{says: frugal, kind: less, where: {{metric: energy}}, {PAIR}}}
+    """)
+    campaign = campaign_of(samples)
+    data = gather(summarise(campaign), spec, {}, campaign).measured
+    fast, frugal = (judge(claim, data) for claim in spec.claims)
+    grid = overview([fast, frugal])
+    assert [column.heading for column in grid.columns] == ["claim", "pi, x", "pi, y"]
+    assert [[cell.text for cell in row] for row in grid.rows] == [
+        ["fast", "fails in 1 of 2", "holds"],
+        ["frugal", UNTOLD, UNTOLD],
+    ]
+    assert str(grid.notes).count("Forgeable") == 1
+    assert fast.findings[0].figure.endswith("for k 2")
+    assert frugal.findings[0].figure == "not measured"
 
 
 def test_each_host_and_back_end_has_its_own_verdict():
@@ -115,7 +164,8 @@ def test_a_crossover_with_a_level(level, crossing, extrapolated):
     [finding] = findings(samples, claim)
     assert finding.verdict == "holds"
     assert finding.cases[0][1].value == pytest.approx(crossing)
-    assert any("Extrapolated" in note for note in finding.notes) == extrapolated
+    assert any("Extrapolated" in note.text for note in finding.notes) == extrapolated
+    assert finding.figure.endswith("extrapolated") == extrapolated
 
 
 def test_two_curves_cross_and_parallel_ones_do_not():

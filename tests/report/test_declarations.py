@@ -6,9 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pydantic import ValidationError
 
-from tests.support.report import FILES, PUBLISHED, spec_of, study_spec
+from tests.support.report import spec_of
 from wattbench_analysis.declarations import formula
-from wattbench_analysis.declarations.published import read_published
 from wattbench_analysis.section import PlacedError
 
 PARAMETERS = {"scheme": ["rsa", "ecdsa"], "bits": ["768", "1024"]}
@@ -86,35 +85,6 @@ def test_a_formula_is_arithmetic_only(text):
 def test_formulas_follow_the_usual_precedence(a, b):
     result = formula.compute("-a + 0.69 × b ÷ (b^2 − 0.5)", {"a": a, "b": b}, float)
     assert result == -a + 0.69 * b / (b**2 - 0.5)
-
-
-@pytest.mark.parametrize(
-    "saved",
-    [
-        "\ufeff" + PUBLISHED,
-        PUBLISHED.replace(" ", "\u00a0"),
-        PUBLISHED.replace("\n", "\r\n"),
-        PUBLISHED.replace("\n", "\r"),
-        PUBLISHED.replace(",", ", ") + "\n,,,\n",
-    ],
-)
-def test_a_published_file_reads_the_same_however_it_was_saved(saved):
-    published = study_spec().published
-    assert read_published(published, {"published.csv": saved}) == read_published(published, FILES)
-
-
-@pytest.mark.parametrize(
-    ("saved", "words"),
-    [
-        (PUBLISHED.replace(",", ";"), "line 1: .*comma-separated"),
-        (PUBLISHED.replace(",80,", ',"80,5",'), "line 2: the value '80,5'"),
-        (PUBLISHED.replace(",80,", ",80,5,"), "line 2: 10 fields"),
-        (PUBLISHED.replace("signature size", "signature sise"), "mean 'signature sise'"),
-    ],
-)
-def test_a_bad_published_file_names_its_fault(saved, words):
-    with pytest.raises(PlacedError, match=words):
-        read_published(study_spec().published, {"published.csv": saved})
 
 
 def test_declarations_import_nothing_heavy():

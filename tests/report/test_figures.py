@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support.report import around, spec_of
-from tests.support.samples import campaign_of, no_figure
+from tests.support.samples import campaign_of, no_figure, runs
 from wattbench_analysis.report.contents import compose
 from wattbench_analysis.report.notebook import Notebook
 
@@ -63,3 +63,28 @@ def test_a_series_keeps_its_look_and_a_failure_is_named():
     assert b == b_again
     assert a[0] != b[0] and a[1] != b[1]
     assert "Not drawn: b, k 2 (Timed out: too slow)" in both.notes[0][1]
+
+
+@pytest.mark.parametrize(("more_is_better", "bar"), [([], [2, 3]), (["rate"], [3, 4])])
+def test_no_error_bar_reaches_beyond_the_best_run(more_is_better, bar):
+    samples = runs([2, 3, 4], metric="rate", unit="", k="1")
+    [axes] = figure(campaign_of(samples, more_is_better=frozenset(more_is_better)), x="k").axes
+    assert axes.containers[0].lines[2][0].get_segments()[0][:, 1].tolist() == bar
+
+
+def test_a_ratio_of_two_bests_can_err_either_way():
+    samples = runs([2, 3, 4], scheme="a", k="1") + runs([1, 2, 3], scheme="b", k="1")
+    keys = {"where": {"scheme": "a"}, "relative_to": {"scheme": "b"}}
+    [axes] = figure(campaign_of(samples), x="k", **keys).axes
+    low, high = axes.containers[0].lines[2][0].get_segments()[0][:, 1]
+    assert low < 2 < high
+
+
+@pytest.mark.parametrize(
+    ("metric", "heading", "tick"), [("ticks", "ticks (millions)", "10"), ("calls", "calls", "10⁷")]
+)
+def test_large_counts_have_short_tick_labels(metric, heading, tick):
+    samples = [s for k in (4, 8) for s in around(10**k, metric=metric, unit="", k=str(k))]
+    [axes] = figure(campaign_of(samples), x="k").axes
+    assert axes.get_ylabel() == heading
+    assert tick in [label.get_text() for label in axes.get_yticklabels()]

@@ -222,3 +222,49 @@ def test_a_table_says_when_no_published_figure_matched():
 def test_a_figure_without_its_spread_is_not_passed_off_as_exact():
     assert "too few samples" in made(around(1, k="1") + runs([2], k="2")).markdown()
     assert "too few samples" not in made(around(1, k="1")).markdown()
+
+
+def test_the_best_can_be_taken_over_several_columns():
+    cells = (("a", "", 3), ("b", "", 2), ("c", "p", 1), ("d", "p", 4))
+    samples = [s for name, curve, time in cells for s in around(time, scheme=name, curve=curve)]
+    for best, marked in (("scheme", ["b", "c"]), ("[scheme, curve]", ["c"])):
+        shown = made(samples, f"{{rows: [scheme, curve], best: {best}}}")
+        assert [row[0].text for row in shown.grid.rows if row[-1].best] == marked
+
+
+def test_by_default_the_columns_compete():
+    cells = (("p", "a", 1), ("p", "b", 2), ("q", "a", 4), ("q", "b", 3))
+    samples = [s for curve, name, time in cells for s in around(time, curve=curve, scheme=name)]
+    rows = made(samples, "{rows: curve, columns: scheme}").grid.rows
+    assert [[cell.best for cell in row[1:]] for row in rows] == [[True, False], [False, True]]
+
+
+def test_a_parameter_of_some_rows_is_not_stated_for_all():
+    samples = around(1, scheme="a", bits="1") + around(2, scheme="a", bits="2")
+    samples += around(3, scheme="b", bits="")
+    shown = made(samples, "{where: {bits: {not: 1}}, rows: scheme}")
+    assert "For host pi. Where it applies, bits 2." in shown.markdown()
+
+
+def test_markdown_says_a_shared_heading_once_and_aligns_numbers():
+    samples = around(1, operation="a", bits="8") + around(2, operation="b", bits="8")
+    text = made(samples, "{rows: bits, columns: operation, unit: s}").markdown()
+    assert "time (s)\n\n| bits | a | b |\n| ---: | ---: | ---: |" in text
+    assert "| :--- | ---: |" in made(samples, "{data: [{a: z, b: 2}, {a: y}]}").markdown()
+
+
+def test_a_published_figure_stands_once_beside_all_libraries():
+    cells = (("x", "rsa", 3), ("x", "shamir", 1), ("y", "shamir", 2))
+    samples = [
+        s for lib, name, t in cells for s in runs([t] * 3, lib=lib, scheme=name, bits="1024")
+    ]
+    report = "{within: lib, published: {file: p.csv, source: Them}}"
+    keys = "where: {scheme: shamir}, rows: bits, columns: [data origin, lib], published: {}"
+    assert texts(made(samples, f"{{{keys}, unit: ms}}", report)) == [["1024", "1000", "2000", "16"]]
+    ratios = made(samples, f"{{{keys}, relative_to: {{scheme: rsa}}}}", report)
+    assert texts(ratios) == [["1024", "0.333", "–", "0.2"]]
+
+
+def test_a_typed_figure_keeps_its_digits_in_another_unit():
+    shown = made(around(1), "{data: [{a: z, value: 80252, unit: us}], unit: ms, rows: a}")
+    assert texts(shown) == [["z", "80.252"]]

@@ -69,6 +69,20 @@ def test_an_item_with_no_data_is_noted(tmp_path):
     assert warning in (tmp_path / "README.md").read_text()
 
 
+def test_energy_without_a_meter_is_noted_but_is_no_warning(tmp_path):
+    spec = spec_of("tables: [{name: t, where: {metric: energy}}, {name: u, where: {metric: tim}}]")
+    [warning] = write_report([campaign_of(around(1))], spec, {}, tmp_path).warnings
+    assert "did you mean 'time'" in warning
+    assert "'t' is left out: no energy was measured" in (tmp_path / "README.md").read_text()
+
+
+def test_a_published_column_that_we_lack_is_named(tmp_path):
+    spec = spec_of("{published: {file: p, source: Them}, tables: [{name: t, published: {}}]}")
+    files = {"p": "metric,value,unit,remarks\ntime,1,s,checked\n"}
+    [warning] = write_report([campaign_of(around(1))], spec, files, tmp_path).warnings
+    assert "fill 'remarks' (1 of them)" in warning
+
+
 def test_a_merged_report_shows_a_new_scheme_and_says_what_was_replaced(tmp_path):
     first = campaign_of(around(1, scheme="old"))
     second = campaign_of(around(5, scheme="old") + around(7, scheme="new"), id="second", day=2)

@@ -78,8 +78,8 @@ class Table(Item):
     """The columns whose values head the columns."""
     beside: Words = ()
     """Columns to print as text at the right."""
-    best: str | None = None
-    """Mark the best of the cells that differ only in this column; `none` marks nothing."""
+    best: Words = ()
+    """Mark the best of the cells that differ only in these columns; `none` marks nothing."""
 
     @model_validator(mode="after")
     def _placed_once(self) -> Self:

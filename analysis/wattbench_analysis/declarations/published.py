@@ -1,29 +1,32 @@
 """Reads a CSV file of published figures."""
 
-import csv
-import io
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Mapping
 
 from wattbench_analysis.declarations.data import Published
+from wattbench_analysis.declarations.sheet import SheetError, plain_numbers, table_in
 from wattbench_analysis.section import PlacedError, unknown
-from wattbench_analysis.units import number
 
 RELATIONS = {"": "", "=": "", "~": "≈", "estimate": "≈", "<": "<", ">": ">"}
 ORIGIN = "data origin"
 """The column that tells measured rows from published ones. No parameter's name has a space."""
 
+_NEEDED = ("metric", "value", "unit")
+_OWN = (*_NEEDED, "where", "platform", "parameter", "relation")
 
-def read_published(published: Published, files: Mapping[str, str]) -> list[dict[str, str]]:
-    """The file's rows, with `parameter` spread into columns and the renaming done."""
+
+def read_published(
+    published: Published, files: Mapping[str, str], ours: Collection[str] = ()
+) -> list[dict[str, str]]:
+    """The file's rows, with `parameter` spread into columns and the renaming done.
+
+    A heading takes the letter case of the column of `ours` that it names, or else lower case.
+    """
     if published.file not in files:
         raise PlacedError(f"{published.file} was not found", "published", "file")
-    text = files[published.file].removeprefix("\ufeff")
-    reader = csv.reader(io.StringIO(text, newline=None), skipinitialspace=True, strict=True)
     try:
-        rows = list(_rows(reader))
-    except (ValueError, csv.Error) as error:
-        message = f"{published.file}, line {reader.line_num}: {error}"
-        raise PlacedError(message, "published", "file") from None
+        rows = _rows(files[published.file], ours)
+    except SheetError as error:
+        raise PlacedError(f"{published.file}, {error}", "published", "file") from None
     for column, words in published.rename.items():
         found = {row.get(column, "") for row in rows}
         for word in words.keys() - found:
@@ -35,26 +38,37 @@ def read_published(published: Published, files: Mapping[str, str]) -> list[dict[
     ]
 
 
-def _rows(reader: Iterator[list[str]]) -> Iterator[dict[str, str]]:
-    lines = ([" ".join(cell.split()) for cell in line] for line in reader if "".join(line).strip())
-    header = next(lines, [])
-    for needed in ("metric", "value", "unit"):
-        if needed not in header:
-            raise ValueError(f"the header has no '{needed}' among its comma-separated columns")
-    for name in header:
-        if name and header.count(name) > 1:
-            raise ValueError(f"the header has '{name}' twice")
-    for cells in lines:
-        if len(cells) != len(header):
-            raise ValueError(f"{len(cells)} fields under a header of {len(header)}")
-        row = {name: cell for name, cell in zip(header, cells, strict=True) if name}
-        if number(row["value"]) is None:
-            raise ValueError(f"the value '{row['value']}' is not a number such as 1702.5")
-        if row.get("relation", "") not in RELATIONS:
-            raise ValueError(unknown("relation", row["relation"], filter(None, RELATIONS)))
-        for setting in row.pop("parameter", "").split(";"):
-            # Words that set nothing are a remark.
-            name, is_setting, value = setting.partition("=")
-            if is_setting:
-                row[name.strip()] = value.strip()
-        yield row
+def _rows(text: str, ours: Collection[str]) -> list[dict[str, str]]:
+    ((first, headings), *lines), separator = table_in(text, _NEEDED)
+    header = [_column(heading, ours) for heading in headings]
+    for name in filter(None, (*header, *_NEEDED)):
+        if header.count(name) != 1:
+            raise SheetError(first, f"the header has '{name}' {header.count(name)} times")
+    rows = [_row(line, header, cells) for line, cells in lines]
+    values = [(line, row["value"]) for (line, _), row in zip(lines, rows, strict=True)]
+    plain = plain_numbers(values, separator)
+    return [row | {"value": value} for row, value in zip(rows, plain, strict=True)]
+
+
+def _column(heading: str, ours: Collection[str]) -> str:
+    lower = heading.lower()
+    if lower in _OWN:
+        return lower
+    return heading if heading in ours else next((c for c in ours if c.lower() == lower), lower)
+
+
+def _row(line: int, header: list[str], cells: list[str]) -> dict[str, str]:
+    # Any looser, and an unquoted decimal comma would shift a value unnoticed.
+    if len(cells) != len(header):
+        raise SheetError(line, f"{len(cells)} fields under a header of {len(header)}")
+    row = {name: cell for name, cell in zip(header, cells, strict=True) if name}
+    if not row["metric"]:
+        raise SheetError(line, "the row names no metric; fill it in or remove the row")
+    if row.get("relation", "") not in RELATIONS:
+        raise SheetError(line, unknown("relation", row["relation"], filter(None, RELATIONS)))
+    for setting in row.pop("parameter", "").split(";"):
+        # Words that set nothing are a remark.
+        name, is_setting, value = setting.partition("=")
+        if is_setting:
+            row[name.strip()] = value.strip()
+    return row

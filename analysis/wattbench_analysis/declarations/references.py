@@ -35,7 +35,8 @@ class References:
             "benchmark": set(benchmarks),
             **{name: set(values) for name, values in parameters.items()},
         }
-        rows = read_published(spec.published, files) if spec.published else []
+        ours = [*parameters, *spec.columns]
+        rows = read_published(spec.published, files, ours) if spec.published else []
         self.published = _known_of(rows)
 
     def check(self) -> None:
@@ -95,8 +96,8 @@ class References:
         for key in _PLACING_KEYS:
             value = getattr(item, key, None) or ()
             _columns(known, [value] if isinstance(value, str) else value, (*place, key))
-        if (best := getattr(item, "best", None)) not in (None, "none"):
-            _columns(known, [str(best)], (*place, "best"))
+        if (best := getattr(item, "best", ())) != ("none",):
+            _columns(known, best, (*place, "best"))
 
 
 def _known_of(rows: Sequence[Mapping[str, str]]) -> Known:

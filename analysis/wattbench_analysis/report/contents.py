@@ -33,6 +33,8 @@ class Contents:
     warnings: list[str] = field(default_factory=list)
     """About the report itself."""
     left_out: list[str] = field(default_factory=list)
+    unmeasured: list[str] = field(default_factory=list)
+    """The items left out only because a standard metric, such as energy, was not measured."""
 
     @property
     def all_warnings(self) -> list[str]:
@@ -56,6 +58,10 @@ class Contents:
             f"{host}, {benchmark}, {count} figure{'s' * (count > 1)}. {text}"
             for (host, benchmark, text), count in counts.items()
         ]
+
+    @property
+    def missing(self) -> list[str]:
+        return self.gaps + self.unmeasured + self.left_out
 
 
 def compose(campaign: Campaign, spec: ReportSpec, files: Mapping[str, str]) -> Contents:
@@ -99,7 +105,9 @@ def _views(contents: Contents, items: list[Declared]) -> Iterator[tuple[Declared
         try:
             views = views_of(item, contents.sources)
         except NothingToShowError as why:
-            contents.left_out.append(_left_out(type(item).__name__, item.name, why))
+            expected = contents.sources.for_item(item).unmeasured(item.where)
+            notices = contents.unmeasured if expected else contents.left_out
+            notices.append(_left_out(type(item).__name__, item.name, why))
         else:
             yield from ((item, view) for view in views)
 

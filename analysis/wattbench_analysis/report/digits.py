@@ -24,15 +24,18 @@ def plain(value: float, digits: int = _PLAIN_DIGITS) -> str:
     return text.rstrip("0").rstrip(".") if "." in text and "e" not in text else text
 
 
-def with_spread(value: float, spread: float) -> tuple[str, str]:
+def with_spread(value: float, spread: float, digits: int = _PLAIN_DIGITS) -> tuple[str, str]:
     """Both to the spread's last digit; two digits of a spread that starts with 1 or 2, else one.
 
-    The value keeps at least two digits, and neither is rounded to 0.
+    The value keeps two digits, or three before the point, and neither is rounded to 0.
+    With no spread, it has `digits`.
     """
     if not 0 < spread < math.inf:
-        return plain(value), ""
+        return plain(value, digits), ""
     places = -_magnitude(spread) + (spread < 3 * 10.0 ** _magnitude(spread))
     if value:
         places = min(max(places, 1 - _magnitude(value)), _MOST_DIGITS - 1 - _magnitude(value))
-    places = max(places, 0)
-    return _printed(value, places), _printed(max(spread, 10.0**-places), places)
+    if places < 0:
+        places = min(0, max(places, 2 - _magnitude(value or spread)))
+    spread = max(spread, 10.0**-places)
+    return _printed(round(value, places), places), _printed(round(spread, places), places)

@@ -1,10 +1,11 @@
 """report.tex, and each figure's float."""
 
 from wattbench_analysis.report import latex
-from wattbench_analysis.report.claims.case import METHOD
+from wattbench_analysis.report.claims.overview import overview
 from wattbench_analysis.report.contents import Contents
 from wattbench_analysis.report.figures.drawing import Drawing
 from wattbench_analysis.report.latex import escape
+from wattbench_analysis.report.tables.latex import body
 
 _PREAMBLE = r"""\documentclass[a4paper]{article}
 \ifdefined\Umathchar\else\usepackage[T1]{fontenc}\usepackage{mathptmx}\fi
@@ -45,15 +46,17 @@ def render(contents: Contents) -> str:
         *[_APART_FROM_THE_PAPERS] * any(numbers),
         rf"\begin{{center}}\Large {escape(contents.title)}\end{{center}}",
         *(escape(paragraph) + "\n" for paragraph in contents.about),
-        *[r"\section*{Findings}", escape(METHOD) + "\n"] * bool(contents.judgements),
     ]
+    if contents.judgements:
+        verdicts = body(overview(contents.judgements))
+        lines += [r"\section*{Findings}", r"\begin{center}", *verdicts, r"\end{center}"]
     for judgement in contents.judgements:
         lines += [
             rf"\noindent\textbf{{{escape(judgement.says)}}} (Test: {escape(judgement.test)}.)",
-            r"\begin{itemize}",
+            r"\begin{itemize}\setlength{\itemsep}{0pt}\setlength{\parskip}{0pt}",
             *(
-                rf"\item {{}}{escape(finding.scope)}: \emph{{{finding.verdict}}}. "
-                + escape(" ".join([finding.figure + ".", *finding.notes]))
+                rf"\item {{}}{escape(finding.scope)}: \emph{{{finding.tally}}}, "
+                + escape(finding.figure + ".")
                 for finding in judgement.findings
             ),
             *[r"\item Nothing was measured."] * (not judgement.findings),

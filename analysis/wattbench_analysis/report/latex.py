@@ -83,7 +83,8 @@ def caption(counter: str, number: str, text: str) -> list[str]:
     """A float's caption under the paper's own number, which leaves the document's count alone."""
     if not number:
         return [rf"\caption{{{text}}}"]
-    word, _, rest = number.rpartition(" ")
+    # \ref prints all but the first word: `9 and 10` of `Tables 9 and 10`.
+    word, rest = number.split(" ", 1) if " " in number else ("", number)
     return [
         *[rf"\renewcommand{{\{counter}name}}{{{escape(word)}}}"] * bool(word),
         rf"\renewcommand{{\the{counter}}}{{{escape(rest)}}}",

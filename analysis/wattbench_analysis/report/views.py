@@ -4,9 +4,9 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from wattbench_analysis.declarations.items import Item
+from wattbench_analysis.declarations.items import Figure, Item, Table
 from wattbench_analysis.declarations.published import ORIGIN
-from wattbench_analysis.report.data.beside import MEASURED, with_published
+from wattbench_analysis.report.data.beside import MEASURED, once_across, with_published
 from wattbench_analysis.report.data.dataset import Dataset
 from wattbench_analysis.report.data.estimate import Estimate, Note
 from wattbench_analysis.report.data.pairing import Partners
@@ -57,6 +57,14 @@ class View:
             return estimate.margin
         return estimate.sd_within if self.item.spread == "sd_within" else estimate.sd
 
+    def reach(self, estimate: Estimate) -> tuple[float, float]:
+        """An error bar's length below and above. No run lies beyond the best one."""
+        spread, side = self.spread(estimate), self._side(estimate)
+        return spread * (side <= 0), spread * (side >= 0)
+
+    def _side(self, estimate: Estimate) -> int:
+        return estimate.side if (self.item.show, self.item.spread) == ("value", "sd") else 0
+
     def unit(self, rows: Sequence[Row]) -> tuple[str, float]:
         """The unit to show rows of one base unit in, and its size."""
         base = next((r.estimate.unit for r in rows if r.estimate.present), rows[0].estimate.unit)
@@ -96,15 +104,19 @@ class View:
         """What a reader must know of the whole: conditions, method and sources."""
         data, item, rows = self.data, self.item, self.rows
         remarks = []
-        constant = [
-            data.named(column, values[0])
+        constant = {
+            column: data.named(column, values[0])
             for column in data.identity
             if column not in (*placed, "metric", "benchmark", "meter", *self._citing)
             and len(values := distinct(rows, column)) == 1
             and (column in ("host", *data.spec.within) or len(data.values(column)) > 1)
-        ]
-        if constant:
-            remarks.append(f"For {', '.join(constant)}.")
+        }
+        own = [row for row in rows if row[ORIGIN] in ("", MEASURED)]
+        everywhere = [text for column, text in constant.items() if all(r[column] for r in own)]
+        if everywhere:
+            remarks.append(f"For {', '.join(everywhere)}.")
+        if in_places := [text for text in constant.values() if text not in everywhere]:
+            remarks.append(f"Where it applies, {', '.join(in_places)}.")
         if item.relative_to is not None:
             bases = [
                 data.named(column, " or ".join(condition.any_of or ["as filtered"]))
@@ -113,9 +125,12 @@ class View:
             remarks.append(f"Relative to {', '.join(bases)}.")
         remarks += self._method()
         remarks += [
-            f"Compares across {data.label(column)} ({', '.join(distinct(rows, column))}), "
+            f"Compares across {data.label(column)} "
+            f"({', '.join(map(data.label, distinct(rows, column)))}), "
             "which may explain a difference by itself."
             for column in data.varying(rows, data.spec.within)
+            # A ratio that crosses one has a footnote of its own.
+            if item.relative_to is None
         ]
         remarks += [
             f"For {key}, {data.named(column, value)} is extrapolated."
@@ -153,8 +168,14 @@ class View:
         }[self.item.spread]
         computed = any(len(row.estimate.scatter) > 1 for row in self.rows)
         lacking = any(math.isnan(self.spread(r.estimate)) for r in self.rows if r.estimate.scatter)
+        spread += ", carried through the arithmetic" * computed
+        if isinstance(self.item, Figure):
+            one_sided = any(self._side(row.estimate) for row in self.rows)
+            method += f"; error bars are {spread}{', drawn towards the other runs' * one_sided}."
+        else:
+            method += f", ± {spread}."
         return [
-            f"{method}, ± {spread}{', carried through the arithmetic' * computed}.",
+            method,
             *["Some figures have too few samples to give it."] * lacking,
         ]
 
@@ -174,6 +195,9 @@ def views_of(item: Item, sources: Sources) -> list[View]:
             pool = with_published(pool, sources.published, item.published)
         partners = Partners(data, pool, item.relative_to, item.match)
         rows = [Row(row.keys, _ratio(row, partners)) for row in rows]
+    if item.published is not None and isinstance(item, Table):
+        across = [c for c in item.columns if c in data.spec.within]
+        rows = once_across(rows, [c for c in across if c not in sources.published.identity], data)
     parts = View(item, data, rows, ()).ordered(rows, item.each)
     several = len(grouped(data.rows, item.each)) > 1
     return [View(item, data, part, key if several else ()) for key, part in parts.items()]

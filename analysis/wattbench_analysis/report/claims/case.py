@@ -13,9 +13,10 @@ from wattbench_analysis.units import amount, fitting
 
 Verdict = Literal["holds", "fails", "cannot be told"]
 UNTOLD: Verdict = "cannot be told"
+_WIDEST_LOG = 100
 METHOD = (
-    "Judged on the means of runs; in brackets is the 95 % interval. A case holds if its whole "
-    "interval passes the test, and fails if none of it does."
+    f"Judged on the means of runs and their 95 % intervals, which need {FEWEST_RUNS} runs. A case "
+    "holds if its whole interval passes the test, and fails if none of it does."
 )
 
 
@@ -39,17 +40,18 @@ def untold(why: str, estimate: Estimate | None = None) -> Case:
 
 def interval(estimate: Estimate, is_ratio: bool = False) -> tuple[float, float]:
     mean, margin = estimate.mean, estimate.margin
-    if is_ratio and mean > 0 and not margin > mean:
+    if is_ratio and mean > 0:
         # Taken on the logarithm, so that a ratio and its inverse get the same verdict.
-        return mean * math.exp(-margin / mean), mean * math.exp(margin / mean)
+        factor = math.exp(min(margin / mean, _WIDEST_LOG))
+        return mean / factor, mean * factor
     return mean - margin, mean + margin
 
 
-def shown(value: float, unit: str) -> str:
+def shown(value: float, unit: str, digits: int = 3) -> str:
     if unit == "%":
-        return f"{plain(value * 100, 3)} %"
+        return f"{plain(value * 100, digits)} %"
     name, size = fitting(unit, [value])
-    return f"{plain(value / size, 3)} {'' if name == 'count' else name}".strip()
+    return f"{plain(value / size, digits)} {'' if name == 'count' else name}".strip()
 
 
 def judge_range(estimate: Estimate, least: float, most: float, is_ratio: bool = False) -> Case:
@@ -64,14 +66,21 @@ def judge_range(estimate: Estimate, least: float, most: float, is_ratio: bool = 
         verdict = "holds"
     elif high < least or low > most:
         verdict = "fails"
-    if math.isnan(low):
-        spread = f"no interval from fewer than {FEWEST_RUNS} runs"
+    # An end must not be rounded onto a limit that it misses, or onto the other end.
+    apart = set(_finite(low, high, least, most))
+    digits = next((d for d in (3, 4, 5) if len({plain(x, d) for x in apart}) == len(apart)), 3)
+    mean, *ends = (shown(x, estimate.unit, digits) for x in (estimate.mean, *_finite(low, high)))
+    if not ends:
+        spread = "no interval"
     elif low == high:
         spread = "exact"
     else:
-        spread = f"{shown(low, estimate.unit)} to {shown(high, estimate.unit)}"
-    figure = f"{shown(estimate.mean, estimate.unit)} ({spread})"
-    return Case(verdict, figure, estimate.notes, estimate.mean)
+        spread = " to ".join(ends)
+    return Case(verdict, f"{mean} ({spread})", estimate.notes, estimate.mean)
+
+
+def _finite(*numbers: float) -> list[float]:
+    return [each for each in numbers if math.isfinite(each)]
 
 
 def judge_expected(estimate: Estimate, claim: Claim) -> Case:

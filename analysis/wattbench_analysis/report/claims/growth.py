@@ -125,4 +125,6 @@ def crossover(points: Points, others: Points, claim: Claim) -> Case:
                 f"Extrapolated: {claim.along[0]} was measured from {min(span):g} to {max(span):g}."
             )
             meeting = meeting.noted([Note("extrapolated", text)])
-    return judge_expected(meeting, claim)
+    case = judge_expected(meeting, claim)
+    extrapolated = any(note.word == "extrapolated" for note in case.notes)
+    return replace(case, figure=case.figure + ", extrapolated" * extrapolated)

@@ -8,7 +8,6 @@ from wattbench_analysis.declarations import Claim
 from wattbench_analysis.declarations.filters import Condition
 from wattbench_analysis.report.claims import growth
 from wattbench_analysis.report.claims.case import (
-    UNTOLD,
     Case,
     Verdict,
     judge_expected,
@@ -17,7 +16,7 @@ from wattbench_analysis.report.claims.case import (
     untold,
 )
 from wattbench_analysis.report.data.dataset import Dataset
-from wattbench_analysis.report.data.estimate import Estimate
+from wattbench_analysis.report.data.estimate import Estimate, Note
 from wattbench_analysis.report.data.pairing import Partners
 from wattbench_analysis.report.data.rows import Row, grouped
 from wattbench_analysis.summary import MODELLED
@@ -30,33 +29,41 @@ Cases = Iterator[tuple[str, Case]]
 class Finding:
     """A claim's verdict on one host, within one value of the `within` columns."""
 
+    host: str
     scope: str
     cases: list[tuple[str, Case]]
+    whole_host: bool = False
+    """Whether it only says that the host has no case."""
 
     @property
     def verdict(self) -> Verdict:
         return overall(case.verdict for _, case in self.cases)
 
     @property
-    def figure(self) -> str:
-        cases = [case for _, case in self.cases]
-        if len(cases) == 1:
-            return cases[0].figure
-        counts = [
-            f"{verdict} in {count}"
-            for verdict in ("holds", "fails", UNTOLD)
-            if (count := sum(case.verdict == verdict for case in cases))
-        ]
-        tally = f"{', '.join(counts)} of {len(cases)} cases"
-        figures = sorted((c for c in cases if math.isfinite(c.value)), key=lambda c: c.value)
-        ends = list(dict.fromkeys(case.figure for case in figures[:1] + figures[-1:]))
-        if len(ends) == 2:
-            ends = [f"lowest {ends[0]}", f"highest {ends[1]}"]
-        return "; ".join([*ends, tally])
+    def has_figure(self) -> bool:
+        return any(math.isfinite(case.value) for _, case in self.cases)
 
     @property
-    def notes(self) -> list[str]:
-        return sorted({note.text for _, case in self.cases for note in case.notes})
+    def tally(self) -> str:
+        """The verdict, and for how many cases if not for all."""
+        count = sum(case.verdict == self.verdict for _, case in self.cases)
+        return self.verdict + f" in {count} of {len(self.cases)}" * (count < len(self.cases))
+
+    @property
+    def figure(self) -> str:
+        """The one case's figure, or the lowest and the highest."""
+        valued = [pair for pair in self.cases if math.isfinite(pair[1].value)] or self.cases
+        (first, low), (last, high) = (f(valued, key=lambda p: p[1].value) for f in (min, max))
+        if len({case.figure for _, case in self.cases}) == 1:
+            return low.figure + f" in {len(self.cases)} cases" * (len(self.cases) > 1)
+        ends = list(dict.fromkeys([_with_name(low, first), _with_name(high, last)]))
+        if len(self.cases) > len(ends) == 2:
+            return f"lowest of {len(self.cases)}: {ends[0]}; highest: {ends[1]}"
+        return "; ".join(ends)
+
+    @property
+    def notes(self) -> frozenset[Note]:
+        return frozenset(note for _, case in self.cases for note in case.notes)
 
 
 @dataclass(frozen=True)
@@ -73,15 +80,19 @@ def judge(claim: Claim, data: Dataset) -> Judgement:
     for host in data.values("host"):
         own = [row for row in rows if row["host"] == host]
         found = [
-            Finding(data.describe(["host", *data.spec.within], (host, *key)), cases)
+            Finding(host, data.describe(["host", *data.spec.within], (host, *key)), cases)
             for key, group in grouped(own, data.spec.within).items()
             if (cases := list(_Trial(claim, data, group).cases()))
         ]
         why = "nothing to compare it to was measured" if own else "not measured"
-        if not data.select(where):
+        if not data.select(where) and not data.unmeasured(where):
             why += f": {data.why_empty(where)}"
-        findings += found or [Finding(data.label(host), [("", untold(why))])]
+        findings += found or [Finding(host, data.label(host), [("", untold(why))], True)]
     return Judgement(claim.says, _test(claim), findings)
+
+
+def _with_name(case: Case, name: str) -> str:
+    return f"{case.figure} {'' if name.startswith('against') else 'for '}{name}"
 
 
 def _test(claim: Claim) -> str:
@@ -135,9 +146,8 @@ class _Trial:
 
     def _pairs(self, row: Row) -> Cases:
         claim = self.claim
-        for partner in self.partners.of(row):
-            if partner.keys is row.keys:
-                continue
+        partners = [each for each in self.partners.of(row) if each.keys is not row.keys]
+        for partner in partners:
             other = self.partners.estimate(row, partner)
             if claim.kind in ("less", "more"):
                 case = _ordering(row.estimate, other, claim.kind)
@@ -145,7 +155,7 @@ class _Trial:
                 case = judge_expected(row.estimate / other, claim)
             else:
                 case = judge_expected(row.estimate - other, claim)
-            yield self._name(row, partner), case
+            yield self._name(row, partner if len(partners) > 1 else None), case
 
     def _growth(self, series: list[Row]) -> Cases:
         if self.claim.to:
@@ -172,7 +182,8 @@ class _Trial:
                     self._points(series), points, self.claim
                 )
                 keys = others[0].keys if levels else {c: others[0][c] for c in self.fixed}
-                yield self._name(first, Row(keys, first.estimate)), case
+                against = Row(keys, first.estimate) if len(partners) > len(others) else None
+                yield self._name(first, against), case
 
     def _points(self, rows: list[Row]) -> growth.Points:
         places = [(number(row[self.claim.along[0]]), row.estimate) for row in rows]
@@ -192,4 +203,5 @@ def _ordering(own: Estimate, other: Estimate, kind: str) -> Case:
     measure, even = (own / other, 1.0) if positive else (own - other, 0.0)
     limits = (-math.inf, even) if kind == "less" else (even, math.inf)
     case = judge_range(measure, *limits, is_ratio=positive)
-    return replace(case, verdict="fails") if measure.mean == even and measure.margin == 0 else case
+    equal = measure.margin == 0 and math.isclose(own.mean, other.mean, rel_tol=1e-12)
+    return replace(case, verdict="fails") if equal else case

@@ -28,6 +28,28 @@ def with_published(rows: Sequence[Row], published: Dataset, where: Filter) -> li
     return beside
 
 
+def unmatchable(measured: Dataset, published: Dataset) -> Iterator[str]:
+    """A warning for each column that keeps published figures from standing beside ours."""
+    ours = {*measured.identity, *measured.spec.columns, "source", *_DESCRIBING}
+    metrics = set(measured.values("metric"))
+    for column in published.identity:
+        count = sum(bool(row[column]) and row["metric"] in metrics for row in published.rows)
+        if count and column not in ours:
+            yield (
+                f"Published figures that fill '{column}' ({count} of them) stand beside none of "
+                "ours, which have no such column. Rename it, or move its words to 'where'."
+            )
+
+
+def once_across(rows: Sequence[Row], columns: Sequence[str], data: Dataset) -> list[Row]:
+    """With each published figure once, and not once for each value of the columns."""
+    measured = [row for row in rows if row[ORIGIN] == MEASURED]
+    blank = dict.fromkeys(columns, "")
+    twins = [Row({**row.keys, **blank}, row.estimate) for row in rows if row[ORIGIN] != MEASURED]
+    copies = grouped(twins, [*data.identity, ORIGIN]).values()
+    return measured + [max(same, key=lambda row: row.estimate.present) for same in copies]
+
+
 def _own_columns(figure: Row, stated: list[str], published: Dataset) -> list[str]:
     """Without the declared columns that were filled in from the figure's other columns."""
     return [

@@ -9,11 +9,13 @@ from wattbench_analysis.report.data.columns import Columns
 from wattbench_analysis.report.data.estimate import Estimate, Note
 from wattbench_analysis.report.data.rows import Row, Values, distinct, grouped
 from wattbench_analysis.section import unknown
+from wattbench_analysis.summary import MEMORY_METRICS, WINDOW_METRICS
 from wattbench_analysis.units import number
 
 TICKS_NOTE = Note(
     "ticks", "Cycles could not be counted; ticks of a fixed-rate timer stand in for them."
 )
+_STANDARD_METRICS = {"time", "cycles", "ticks", *WINDOW_METRICS, *MEMORY_METRICS}
 
 
 @dataclass
@@ -71,7 +73,14 @@ class Dataset:
         ]
         return [row for row in min(pools, key=len, default=self._rows) if admits(where, row.keys)]
 
+    def unmeasured(self, where: Filter) -> bool:
+        """Whether the filter asks only for standard metrics, and the campaign has none of them."""
+        asked = set(where["metric"].any_of or ()) if "metric" in where else set()
+        return bool(asked) and asked <= _STANDARD_METRICS - set(self.values("metric"))
+
     def why_empty(self, where: Filter) -> str:
+        if self.unmeasured(where):
+            return f"no {' or '.join(where['metric'].any_of or ())} was measured"
         for column, condition in where.items():
             values = self.values(column)
             if not any(map(condition.admits, values)) and condition.any_of:
@@ -108,7 +117,10 @@ class Dataset:
         )
 
     def named(self, column: str, value: str) -> str:
-        return f"{self.label(column)} {self.label(value)}"
+        """`bits 768`, but `depth k = 2` after a symbol that a label has added."""
+        name = self.label(column)
+        is_symbol = name[-2:-1] == " " and name[-1].isalpha()
+        return f"{name} {'= ' * is_symbol}{self.label(value)}"
 
     def varying(self, rows: Sequence[Row], among: Iterable[str]) -> list[str]:
         return [column for column in among if len(distinct(rows, column)) > 1]

@@ -41,6 +41,8 @@ class Estimate:
     """What stands in place of a figure: `failed`, or a literal text."""
     relation: str = ""
     """Before a published figure that is not exact: ≈, < or >."""
+    side: int = 0
+    """Where the other runs lie if the value is an extreme: 1 above it, -1 below; else 0."""
 
     @classmethod
     def exact(cls, value: float, unit: str = "") -> "Estimate":
@@ -100,7 +102,9 @@ class Estimate:
         varying = [(s, e) for s, e in zip(gradient, (self, other), strict=True) if e.scatter]
         within = abs(varying[0][0]) * varying[0][1].sd_within if len(varying) == 1 else NAN
         relation = self.relation or other.relation
-        return Estimate(value, mean, unit, scatter, within, notes, basis, relation=relation)
+        sides = {each.side if slope > 0 else -each.side for slope, each in varying}
+        side = sides.pop() if len(sides) == 1 else 0
+        return Estimate(value, mean, unit, scatter, within, notes, basis, "", relation, side)
 
     def _shared_unit(self, other: "Estimate") -> str:
         if self.unit and other.unit and self.unit != other.unit:

@@ -45,20 +45,23 @@ def _estimate(
     index: int, record: Mapping[Any, Any], summary: str, boundaries: Mapping[tuple[str, str], str]
 ) -> Estimate:
     status, metric, runs, sd = (record[key] for key in ("status", "metric", "n", "sd"))
+    # The export gives counts no unit, but these two are shown in thousands and millions.
+    unit = record["unit"] or metric * (metric in ("cycles", "ticks"))
     if status != "ok":
         reason = " ".join(record["note"].split()) or "no reason was recorded"
         if len(reason) > _LONGEST_REASON:
             reason = reason[:_LONGEST_REASON] + "…"
         note = Note(status, f"{_STATUS_WORDS.get(status, status)}: {reason}")
-        return Estimate(unit=record["unit"], notes=frozenset([note]), text=status)
+        return Estimate(unit=unit, notes=frozenset([note]), text=status)
 
     modelled = record["source"] == MODELLED
     flags = record["flags"].split() + [MODELLED] * modelled
     notes = frozenset(Note(f, _FLAG_NOTES.get(f, f"A run was flagged {f}.")) for f in flags)
     repeats = sd == 0 and metric not in _NOISY_METRICS
     if repeats or (metric in MEMORY_METRICS and metric != "rss" and math.isnan(sd)):
-        return Estimate(record["value"], record["mean"], record["unit"], notes=notes)
+        return Estimate(record["value"], record["mean"], unit, notes=notes)
 
+    side = 0
     if metric in WINDOW_METRICS and not modelled:
         boundary = boundaries.get((record["host"], record["meter"]))
         meter = ", ".join(filter(None, [record["source"], boundary]))
@@ -66,14 +69,17 @@ def _estimate(
     else:
         chosen = "largest" if metric in MEMORY_METRICS else summary
         basis = f"the {chosen} of {runs} runs" if runs > 1 else "a single run"
+        if chosen in ("best", "largest"):
+            side = 1 if record["value"] == record["min"] else -1
     return Estimate(
         record["value"],
         record["mean"],
-        record["unit"],
+        unit,
         {index: Scatter(sd, runs)},
         record["sd_within"],
         notes,
         frozenset([basis]),
+        side=side,
     )
 
 

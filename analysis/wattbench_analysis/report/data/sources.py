@@ -9,6 +9,7 @@ from wattbench_analysis.campaign import Campaign
 from wattbench_analysis.declarations import ReportSpec
 from wattbench_analysis.declarations.items import Item
 from wattbench_analysis.declarations.published import RELATIONS, read_published
+from wattbench_analysis.report.data.beside import unmatchable
 from wattbench_analysis.report.data.columns import Columns
 from wattbench_analysis.report.data.dataset import Dataset
 from wattbench_analysis.report.data.derived import add_derived
@@ -51,7 +52,11 @@ def gather(
     for row in measured_rows(frame, summary, boundaries):
         measured.add(row.keys, row.estimate)
     warnings = [warning for each in spec.derived for warning in add_derived(measured, each)]
-    published = _literal(spec, read_published(spec.published, files) if spec.published else [])
+    ours = [*measured.parameters, *spec.columns]
+    records = read_published(spec.published, files, ours) if spec.published else []
+    published = _literal(spec, records)
+    if any(item.published is not None for item in (*spec.tables, *spec.figures)):
+        warnings += unmatchable(measured, published)
     return Sources(measured, published, facts, warnings)
 
 

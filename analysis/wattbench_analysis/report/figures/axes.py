@@ -13,6 +13,7 @@ from wattbench_analysis.report.text import one_line
 
 _WIDE_SPAN = 50
 _LONGEST_LABEL = 90
+_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 CHARACTERS_AN_INCH = 17
 
 
@@ -38,7 +39,16 @@ def number_ticks(axis: Axis, values: Sequence[float]) -> None:
     else:
         whole = all(value == round(value) for value in values) and max(values, default=0) > 1
         axis.set_major_locator(MaxNLocator(8, integer=whole, steps=[1, 2, 5, 10]))
-    axis.set_major_formatter(FuncFormatter(lambda value, _: plain(value, 6)))
+    axis.set_major_formatter(FuncFormatter(lambda value, _: _tick(value, max(map(abs, values)))))
+
+
+def _tick(value: float, largest: float) -> str:
+    """With a power of ten on an axis whose numbers are too long to read at a glance."""
+    if not value or 1e-3 <= largest < 1e5:
+        return plain(value, 6)
+    digits, _, exponent = f"{value:.5e}".partition("e")
+    factor = f"{float(digits):g}×".removeprefix("1×")
+    return f"{factor}10{str(int(exponent)).translate(_RAISED)}"
 
 
 def value_ticks(axis: Axis, labels: dict[float, str], inches: float) -> None:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import numpy as np
 import seaborn
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure as Canvas
@@ -104,11 +105,11 @@ class _Panel:
                 self.axes.bar(xs, ys, offset(rows[0])[1], **series.style.bar())
             else:
                 self.axes.plot(xs, ys, linestyle="none", zorder=3, **series.style.point())
-            spreads = [self.view.spread(row.estimate) / self.size for row in rows]
-            if any(spread > 0 for spread in spreads):
+            if any(self.view.spread(row.estimate) > 0 for row in rows):
+                reaches = np.array([self.view.reach(row.estimate) for row in rows]).T / self.size
                 colour = "#222222" if self.figure.kind == "bars" else series.style.colour
                 self.axes.errorbar(
-                    xs, ys, spreads, fmt="none", ecolor=colour, elinewidth=0.7, capsize=1.5
+                    xs, ys, reaches, fmt="none", ecolor=colour, elinewidth=0.7, capsize=1.5
                 )
             self._annotate(series, rows, xs)
         self._x_axis()
@@ -165,7 +166,7 @@ class _Panel:
             name = self.label(row[self.figure.annotate or ""])
             words = [row.estimate.relation, name, self._letters(row.estimate.notes - said)]
             if text := " ".join(filter(None, words)):
-                spread = self.view.spread(row.estimate) / self.size
+                spread = self.view.reach(row.estimate)[1] / self.size
                 self.axes.annotate(
                     ticks.wrapped(text, self.inches),
                     (x, self._y(row) + (spread if is_bar and spread > 0 else 0)),
@@ -205,6 +206,9 @@ class _Panel:
             axes.set_yscale("log")
             if self.figure.kind == "bars":
                 axes.set_ylim(bottom=10 ** math.floor(math.log10(min(values) / 1.5)))
+            else:
+                # An error bar that nears 0 must not stretch the axis by decades.
+                axes.set_ylim(bottom=max(axes.get_ylim()[0], min(values) / 3))
         elif min(values) >= 0:
             axes.set_ylim(0, max(axes.get_ylim()[1], max(values) * 1.08))
         ticks.number_ticks(axes.yaxis, values)
@@ -213,5 +217,6 @@ class _Panel:
         words = {note.word for row in self.rows for note in row.estimate.notes}
         shared = {note.word for note in self.shared}
         flags = [f if f in shared else f"partly {f}" for f in _FLAGS_ON_AXIS if f in words]
-        label = f"{', '.join([heading, *flags])} {self._letters(self.shared)}"
-        axes.set_ylabel(ticks.wrapped(label, _PANEL_HEIGHT - 0.3))
+        lines = [heading, ", ".join(flags)] if flags else [heading]
+        lines[-1] += f" {self._letters(self.shared)}"
+        axes.set_ylabel("\n".join(ticks.wrapped(line, _PANEL_HEIGHT - 0.3) for line in lines))

@@ -6,7 +6,7 @@ from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from wattbench_analysis.report.claims.case import METHOD
+from wattbench_analysis.report.claims.overview import overview
 from wattbench_analysis.report.contents import Contents
 from wattbench_analysis.report.data.rows import grouped
 from wattbench_analysis.report.page.spread import spread_of_runs
@@ -44,7 +44,7 @@ def render(contents: Contents, files: Mapping[str, bytes]) -> str:
         .get_template("index.html")
         .render(
             report=contents,
-            method=METHOD,
+            overview=overview(contents.judgements),
             embedded=embedded,
             spread=spread_of_runs(contents.campaign),
             facts=grouped(contents.sources.facts.rows, ["host"]),

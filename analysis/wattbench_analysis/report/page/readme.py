@@ -1,7 +1,7 @@
 """The report as one Markdown file."""
 
-from wattbench_analysis.report.claims.case import METHOD
 from wattbench_analysis.report.claims.judge import Judgement
+from wattbench_analysis.report.claims.overview import overview
 from wattbench_analysis.report.contents import Contents
 from wattbench_analysis.report.data.rows import grouped
 from wattbench_analysis.report.figures.drawing import Drawing
@@ -11,13 +11,12 @@ from wattbench_analysis.report.text import markdown
 
 def render(contents: Contents) -> str:
     sections = {
-        "Findings": [METHOD] * bool(contents.judgements)
-        + [block for each in contents.judgements for block in _judgement(each)],
+        "Findings": _findings(contents.judgements),
         "Figures": [block for each in contents.figures for block in _figure(each)],
         "Tables": [tables.render(grid).rstrip() for grid in contents.tables],
         "Power traces": [block for each in contents.traces for block in _figure(each)],
         "Warnings": _bullets(contents.all_warnings),
-        "Not measured or not shown": _bullets(contents.gaps + contents.left_out),
+        "Not measured or not shown": _bullets(contents.missing),
         "Provenance": _provenance(contents),
     }
     blocks = [
@@ -35,10 +34,14 @@ def _bullets(lines: list[str]) -> list[str]:
     return ["\n".join(f"- {markdown(line)}" for line in lines)] if lines else []
 
 
+def _findings(judgements: list[Judgement]) -> list[str]:
+    blocks = [block for each in judgements for block in _judgement(each)]
+    return [tables.render(overview(judgements)).rstrip(), *blocks] if blocks else []
+
+
 def _judgement(judgement: Judgement) -> list[str]:
     lines = [
-        f"- {markdown(finding.scope)}: **{finding.verdict}**. "
-        + markdown(" ".join([finding.figure + ".", *finding.notes]))
+        f"- {markdown(finding.scope)}: **{finding.tally}**, {markdown(finding.figure)}."
         for finding in judgement.findings
     ]
     heading = f"**{markdown(judgement.says)}** (Test: {markdown(judgement.test)}.)"

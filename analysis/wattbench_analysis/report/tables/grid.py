@@ -1,9 +1,12 @@
 """A table as every format sees it."""
 
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, takewhile
 
 from wattbench_analysis.report.text import numbered
+from wattbench_analysis.units import number
+
+DASH = "–"
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,12 @@ class Column:
         return any(cell.number is not None for cell in self.cells)
 
     @property
+    def flush_right(self) -> bool:
+        """Whether it holds figures, or text that is all numbers."""
+        texts = [cell.text for cell in self.cells if cell.text != DASH]
+        return self.numeric or (bool(texts) and all(number(text) is not None for text in texts))
+
+    @property
     def heading(self) -> str:
         return ", ".join(filter(None, self.headings))
 
@@ -58,6 +67,13 @@ class Grid:
     @property
     def rows(self) -> list[tuple[Cell, ...]]:
         return list(zip(*(column.cells for column in self.columns), strict=True))
+
+    @property
+    def shared_headings(self) -> list[str]:
+        """The upper headings that all columns of figures share, which can be said once."""
+        headings = [column.headings for column in self.columns if any(column.headings[:-1])]
+        levels = list(zip(*headings, strict=True))[:-1]
+        return [level[0] for level in takewhile(lambda level: len(set(level)) == 1, levels)]
 
     def spans(self) -> list[list[tuple[str, int]]]:
         """For each row of the header, its headings and how many columns each covers."""

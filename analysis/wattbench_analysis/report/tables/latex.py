@@ -1,6 +1,7 @@
 """A grid as a booktabs table. It needs the packages booktabs and graphicx."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 from wattbench_analysis.report import latex
 from wattbench_analysis.report.latex import escape
@@ -9,6 +10,9 @@ from wattbench_analysis.report.tables.grid import Cell, Column, Grid
 _ROWS_ON_A_PAGE = 40
 _COLUMNS_ON_A_PAGE = 12
 _LONGEST_UNWRAPPED = 45
+_NOTES_WIDTH = (
+    r"\ifdim\wd0>\linewidth\linewidth\else\ifdim\wd0<0.7\linewidth 0.7\linewidth\else\wd0\fi\fi"
+)
 
 
 def render(grid: Grid) -> str:
@@ -27,10 +31,6 @@ def render(grid: Grid) -> str:
 
 def _table(grid: Grid, continued: bool) -> list[str]:
     caption = escape(grid.caption) + " (continued)" * continued
-    marked: list[Cell | Column] = [*grid.columns, *(cell for row in grid.rows for cell in row)]
-    used = {"", *(letter for each in marked for letter in each.letters)}
-    notes = latex.notes([note for note in grid.notes if note[0] in used])
-    rows = zip(*map(_cells, grid.columns), strict=True)
     return [
         r"\begin{table}[htbp]",
         r"\centering",
@@ -38,18 +38,42 @@ def _table(grid: Grid, continued: bool) -> list[str]:
         *latex.caption("table", grid.number, caption),
         *[rf"\label{{tab:{grid.name}}}"] * (not continued),
         r"\smallskip",
+        *body(grid),
+        r"\end{table}",
+    ]
+
+
+def body(grid: Grid) -> list[str]:
+    """The table and its notes, without a float."""
+    marked: list[Cell | Column] = [*grid.columns, *(cell for row in grid.rows for cell in row)]
+    used = {"", *(letter for each in marked for letter in each.letters)}
+    notes = latex.notes([note for note in grid.notes if note[0] in used])
+    rows = zip(*map(_cells, grid.columns), strict=True)
+    ends = _ends_of_groups(grid.columns[0])
+    return [
         rf"\sbox0{{\small\begin{{tabular}}{{{''.join(map(_alignment, grid.columns))}}}",
         r"\toprule",
         *_header(grid),
         r"\midrule",
-        *(" & ".join(row) + r" \\" for row in rows),
+        *(
+            " & ".join(row) + r" \\" + r"\addlinespace" * (index in ends)
+            for index, row in enumerate(rows)
+        ),
         r"\bottomrule",
         r"\end{tabular}}",
         r"\ifdim\wd0>\linewidth\resizebox{\linewidth}{!}{\usebox0}\else\usebox0\fi",
         r"\par\smallskip",
+        rf"\begin{{minipage}}{{{_NOTES_WIDTH}}}",
         *(rf"{{\footnotesize\raggedright {note}\par}}" for note in notes),
-        r"\end{table}",
+        r"\end{minipage}",
     ]
+
+
+def _ends_of_groups(column: Column) -> set[int]:
+    """The rows after which the first key changes, if it mostly repeats."""
+    pairs = enumerate(pairwise(cell.text for cell in column.cells))
+    ends = {index for index, (above, below) in pairs if above != below}
+    return ends if column.is_key and 2 * (len(ends) + 1) <= len(column.cells) else set()
 
 
 def _alignment(column: Column) -> str:
@@ -57,7 +81,7 @@ def _alignment(column: Column) -> str:
         return "c"
     if max(len(cell.text) for cell in column.cells) > _LONGEST_UNWRAPPED:
         return r"p{0.4\linewidth}"
-    return "r" if all(cell.text.isdigit() or len(cell.text) == 1 for cell in column.cells) else "l"
+    return "r" if column.flush_right else "l"
 
 
 def _header(grid: Grid) -> list[str]:

@@ -9,12 +9,11 @@ from wattbench_analysis.report.data.estimate import Note
 from wattbench_analysis.report.data.rows import Row, Values, distinct, grouped
 from wattbench_analysis.report.digits import with_spread
 from wattbench_analysis.report.footnotes import Footnotes, shared_notes
-from wattbench_analysis.report.tables.grid import Cell, Column, Grid
+from wattbench_analysis.report.tables.grid import DASH, Cell, Column, Grid
 from wattbench_analysis.report.views import NothingToShowError, View
 from wattbench_analysis.units import number
 
 MOST_CELLS = 500_000
-DASH = "–"
 
 
 def lay_out(view: View, table: Table) -> Grid:
@@ -71,7 +70,8 @@ class _Layout:
         ]
         remarks = view.remarks([*self.down, *self.across, *table.beside])
         if self.best:
-            remarks.append(f"The best {self.data.label(self._rival() or '')} is marked.")
+            rivals = " or ".join(map(self.data.label, self._rivals()))
+            remarks.append(f"Of cells that differ only in {rivals}, the best is marked.")
         notes = self.footnotes.lines(remarks)
         caveats = tuple(note.text for note in sorted(self.footnotes.general))
         return Grid(
@@ -131,7 +131,7 @@ class _Layout:
         units = self.units[row["metric"]]
         unit, size = units[estimate.unit]
         value, spread = self.view.number(estimate) / size, self.view.spread(estimate) / size
-        text, spread_text = with_spread(value, spread)
+        text, spread_text = with_spread(value, spread, self._digits(row))
         if len(units) > 1:
             joined = " ± ".join(filter(None, [text, spread_text]))
             return Cell(f"{joined} {unit}".strip(), letters=letters, relation=estimate.relation)
@@ -139,29 +139,34 @@ class _Layout:
         best = row in self.best
         return Cell(text, spread_text, letters, best, value, exact_spread, estimate.relation)
 
-    def _rival(self) -> str | None:
-        """The column whose values compete."""
+    def _digits(self, row: Row) -> int:
+        """How many a figure gets that has no spread to go by."""
+        if self.table.relative_to is not None or row.estimate.scatter:
+            return 3
+        typed = self.table.data != "measured" or row[ORIGIN] not in ("", MEASURED)
+        return 6 if typed else 4
+
+    def _rivals(self) -> Sequence[str]:
+        """The columns whose values compete."""
         table, data = self.table, self.data
         if table.best or table.data != "measured" or table.relative_to is not None:
-            return None if table.best == "none" else table.best
-        shown = [c for c in data.parameters if c in self.down + self.across]
-        return next(
-            (
-                column
-                for column in data.varying(self.view.rows, shown)
-                if column not in data.spec.within
-                and any(number(value) is None for value in distinct(self.view.rows, column))
-            ),
-            None,
-        )
+            return () if table.best == ("none",) else table.best
+        shown = [c for side in (self.across, self.down) for c in data.parameters if c in side]
+        return [
+            column
+            for column in data.varying(self.view.rows, shown)
+            if column not in data.spec.within
+            and any(number(value) is None for value in distinct(self.view.rows, column))
+        ][:1]
 
     def _best_rows(self) -> set[Row]:
-        rival = self._rival()
-        if rival is None:
+        rivals = self._rivals()
+        if not rivals:
             return set()
         figures = [r for r in self.view.rows if r.estimate.present and r[ORIGIN] in ("", MEASURED)]
+        alike = [column for column in self.down + self.across if column not in rivals]
         best: set[Row] = set()
-        for rows in grouped(figures, [c for c in self.down + self.across if c != rival]).values():
+        for rows in grouped(figures, alike).values():
             numbers = [self.view.number(row.estimate) for row in rows]
             top = (max if rows[0]["metric"] in self.data.more_is_better else min)(numbers)
             if len(set(numbers)) > 1:

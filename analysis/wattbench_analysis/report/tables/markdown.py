@@ -1,21 +1,27 @@
 """A grid as a Markdown table."""
 
-from wattbench_analysis.report.tables.grid import Cell, Grid
+from wattbench_analysis.report.tables.grid import Cell, Column, Grid
 from wattbench_analysis.report.text import markdown
 
 
 def render(grid: Grid) -> str:
+    shared = grid.shared_headings
     lines = [
-        [markdown(column.heading) + _letters(column.letters) for column in grid.columns],
-        ["---:" if column.numeric else ":---" for column in grid.columns],
+        [_heading(column, len(shared)) for column in grid.columns],
+        ["---:" if column.flush_right else ":---" for column in grid.columns],
         *([_cell(cell) for cell in row] for row in grid.rows),
     ]
     table = "\n".join(f"| {' | '.join(line)} |" for line in lines)
-    return "\n\n".join([f"**{markdown(grid.title)}**", table, *notes(grid.notes)]) + "\n"
+    above = [grid.title and f"**{markdown(grid.title)}**", markdown(", ".join(shared))]
+    return "\n\n".join(filter(None, [*above, table, *notes(grid.notes)])) + "\n"
 
 
 def notes(lines: list[tuple[str, str]]) -> list[str]:
     return [f"<sup>{letter}</sup> " * bool(letter) + markdown(text) for letter, text in lines]
+
+
+def _heading(column: Column, shared: int) -> str:
+    return markdown(", ".join(filter(None, column.headings[shared:]))) + _letters(column.letters)
 
 
 def _cell(cell: Cell) -> str:

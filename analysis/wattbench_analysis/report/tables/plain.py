@@ -11,14 +11,10 @@ _NOTE_WIDTH = 100
 
 
 def render(grid: Grid) -> str:
-    # Headings that all columns of figures share are said once.
-    headings = [column.headings for column in grid.columns if any(column.headings[:-1])]
-    levels = list(zip(*headings, strict=True))[:-1]
-    shared = next((i for i, level in enumerate(levels) if len(set(level)) > 1), len(levels))
-    above = [one_line(level[0]) for level in levels[:shared]]
+    above = [one_line(heading) for heading in grid.shared_headings]
     lines = [
         "  ".join(row).rstrip()
-        for row in zip(*(_column(c, shared) for c in grid.columns), strict=True)
+        for row in zip(*(_column(c, len(above)) for c in grid.columns), strict=True)
     ]
     notes = [
         textwrap.fill(f"[{letter}] " * bool(letter) + one_line(text), _NOTE_WIDTH)
@@ -29,7 +25,7 @@ def render(grid: Grid) -> str:
 
 def _column(column: Column, shared: int) -> list[str]:
     figures = [one_line(cell.figure) for cell in column.cells]
-    width = max(map(cell_len, figures)) if column.numeric else 0
+    width = max(map(cell_len, figures)) if column.flush_right else 0
     cells = [
         " " * (width - cell_len(figure)) + figure + _tail(cell)
         for figure, cell in zip(figures, column.cells, strict=True)
