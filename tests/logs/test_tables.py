@@ -238,3 +238,17 @@ def test_the_quick_way_through_a_long_log_agrees_with_the_careful(read, monkeypa
     quick = read(content)
     assert (quick.figures(), quick.warnings) == (careful.figures(), careful.warnings)
     assert quick.samples == 394
+
+
+@pytest.mark.parametrize(
+    "row", ["#REF!,#REF!", "#N/A,3", "#DIV/0!", ",#NAME?", "########,3", "#¡REF!,3"]
+)
+@pytest.mark.parametrize("line", [2, 4])
+def test_a_spreadsheets_error_is_no_comment(read, row, line):
+    lines = [*PLAIN.splitlines(), "#NOTE: a comment", "########"]
+    lines.insert(line - 1, row)
+    log = read("\n".join(lines))
+    assert log.figures() == read(PLAIN).figures()
+    assert log.warnings == (
+        f"1 row (line {line}) could not be read, so left out; check the file there",
+    )

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from pyarrow import csv
 
-from wattbench.meters.logs.layout import DATE_THEN_TIME, PADDING, SPACES, Layout
+from wattbench.meters.logs.layout import DATE_THEN_TIME, PADDING, SPACES, SPREADSHEET_ERROR, Layout
 
 _NO_ROW = r"(?i)^[\s,;|\"]*(#|```|(total|sum|mean|average)\b|$)"
 """Blank lines, bare separators, comments and totals."""
@@ -64,6 +64,7 @@ def _irregular(
 ) -> tuple[NDArray[np.int64], list[pa.Array]]:
     lines = pc.split_pattern(pa.array([block]), "\n").flatten()
     is_row = ~pc.match_substring_regex(lines, _NO_ROW).to_numpy(zero_copy_only=False)
+    is_row |= pc.match_substring_regex(lines, SPREADSHEET_ERROR).to_numpy(zero_copy_only=False)
     is_row &= numbers > layout.skip
     rows, whole = _split(lines.filter(is_row), layout)
     starts, ends = rows.offsets.to_numpy()[:-1], rows.offsets.to_numpy()[1:]

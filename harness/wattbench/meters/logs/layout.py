@@ -14,6 +14,8 @@ SPACES = " "
 PADDING = " \t\"'="
 """Around a cell. Some loggers write ="00:01" so that Excel leaves it alone."""
 DATE_THEN_TIME = rf"({DATE}) +([0-9]{{1,2}}:)"
+SPREADSHEET_ERROR = r"""^[\s,;|"]*#(N/[AD]|NV|¡?[A-ZÀ-Þ/0¿]+[!?]|#+"?[,;|\t]\s*"?[0-9])"""
+"""A row that starts with #REF!, #N/A or a cell too narrow for its value is no comment."""
 
 _SEPARATORS = ("\t", ";", ",", "|", SPACES)
 _VALUES = [
@@ -114,7 +116,9 @@ def _header(above: list[str], separator: str, width: int) -> tuple[list[str], in
     lines = [
         (number, names)
         for number, line in enumerate(above, 1)
-        if any(names := _names(line, separator)) and not any(map(is_value, names))
+        if any(names := _names(line, separator))
+        and not any(map(is_value, names))
+        and not re.match(SPREADSHEET_ERROR, line)
     ][-_HEADER_LINES:]
     if not lines:
         return [], 0
