@@ -58,6 +58,7 @@ def measure(
             for kind, lengths in (("native", ["20e-6", "5e-3"]), ("command", [str(command_s)]))
         ],
         "energy": energy,
+        "report": {"tables": [{"name": "energy"}]},
     }
     (folder / "experiment.yaml").write_text(json.dumps(spec))
     with SshLab(folder / "ssh") as lab:

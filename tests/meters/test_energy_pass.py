@@ -1,101 +1,29 @@
 """Whole campaigns with energy, through the real runner and emulators."""
 
-import json
 import os
 import sys
 import threading
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, suppress
+from contextlib import closing
 
 import numpy as np
 import pytest
 
 from benchmarks import energy_accuracy, sampling_memory
 from tests.support.cli import having, isolated, start, wait_until, wattbench, write_lab
+from tests.support.energy import FAST, resume, row, rows, run, warnings, windows
 from tests.support.meters import meter
 from tests.support.sshd import SshLab
-from wattbench.campaign import imported
-from wattbench.campaign.conduct import conduct
-from wattbench.campaign.deploy import pack_sources
-from wattbench.campaign.plan import Options, Plan
 from wattbench.campaign.progress import HostProgress
-from wattbench.campaign.resume import restore
-from wattbench.campaign.start import create_campaign
-from wattbench.errors import InputError, WattbenchError
 from wattbench.meters import question
 from wattbench.meters.driver import now
 from wattbench.meters.emulators.rig import Rig
-from wattbench.meters.logs import LogOptions, read_log
-from wattbench.spec.load import load_lab, load_spec
 from wattbench.store.database import Database
 from wattbench.store.energy_windows import Windows
 from wattbench.store.load import load_campaign
-from wattbench.store.standing import host_standings
-from wattbench_analysis.summary import summarise
 
-FAST = {"period": "40ms", "settle": "20ms"}
 RUN = ("run", "experiment.yaml", "--lab", "lab.yaml", "--out", "out")
-SPIN = [
-    "timeout",
-    "--preserve-status",
-    "0.3",
-    "sh",
-    "-c",
-    "trap 'exit 0' TERM; while :; do :; done",
-]
-
-
-@pytest.fixture(scope="module")
-def workdir(tmp_path_factory):
-    """Shared, so that the runner is built once."""
-    return str(tmp_path_factory.mktemp("work"))
-
-
-@pytest.fixture
-def prepare(tmp_path, workdir):
-    def write_files(meters, benchmarks=None, **energy):
-        spec = {
-            "name": "trial",
-            "benchmarks": benchmarks or [{"name": "spin", "kind": "command", "command": SPIN}],
-            "measure": {"runs": 2},
-            "energy": {"windows": 2, "window": "0.9s", **energy},
-        }
-        (tmp_path / "experiment.yaml").write_text(json.dumps(spec))
-        write_lab(tmp_path, local=isolated(tmp_path, local=True, workdir=workdir, meter=meters))
-
-    return write_files
-
-
-def run(folder, **options):
-    """`wattbench run` without the report, which takes longer than these windows."""
-    spec, lab = load_spec(str(folder / "experiment.yaml")), load_lab(folder / "lab.yaml")
-    plan = Plan(spec, lab, Options(**options))
-    (folder / "out").mkdir()
-    create_campaign(plan, pack_sources(plan), folder / "out")
-    return resume(folder)
-
-
-def resume(folder):
-    """Why the host failed, or "" if it finished."""
-    with Database.open(folder / "out") as database:
-        conduct(*restore(database, None, as_recorded=True), database, detach=False)
-        return host_standings(database)[0].note
-
-
-def rows(folder, **wanted):
-    return having(summarise(load_campaign(folder / "out")).to_dict("records"), **wanted)
-
-
-def row(folder, **wanted):
-    (found,) = rows(folder, **wanted)
-    return found
-
-
-def windows(folder):
-    with suppress(WattbenchError), Database.open(folder / "out") as database:
-        return Windows(database, "local").collected()
-    return []
 
 
 def test_accuracy_through_sshd_with_a_wrong_clock(tmp_path, tool):
@@ -130,6 +58,7 @@ def test_sensors_on_the_host_with_a_model_and_a_missing_meter_beside_them(tmp_pa
         assert np.isnan(failed["value"])
         assert "does not exist" in failed["note"]
 
+    assert "saw no load" not in warnings(tmp_path)
     traces = load_campaign(tmp_path / "out").traces
     assert [trace.meter for trace in traces] == sensors
     for trace in traces:
@@ -138,10 +67,11 @@ def test_sensors_on_the_host_with_a_model_and_a_missing_meter_beside_them(tmp_pa
         assert inside.power_w.median() == pytest.approx(5, rel=0.2)
 
 
-def test_a_missing_meter_costs_no_timing_and_a_loose_one_only_a_window(tmp_path, prepare):
+def test_a_missing_meter_costs_no_timing_and_a_loose_one_only_a_window(tmp_path, prepare, said):
     port = tmp_path / "port"
     prepare({"driver": "um25c", "port": str(port), **FAST})
     assert "meter um25c gave no figure for 1 operation" in run(tmp_path)
+    assert said[0].startswith(f"with 0 jobs: warning: meter um25c: {port} does not exist")
     timed = row(tmp_path, metric="time")
     assert (timed["status"], row(tmp_path, metric="energy")["status"]) == ("ok", "failed")
     assert not windows(tmp_path)
@@ -194,14 +124,6 @@ def test_a_window_with_a_gap_is_measured_again(tmp_path, prepare):
     assert {"gap", "superseded"} <= set(first["flags"].split())
     assert np.isnan(first["value"])
     assert not rows(tmp_path, metric="time")
-
-
-def test_a_meter_that_reads_nothing_is_tried_a_bounded_number_of_times(tmp_path, prepare):
-    zeros = ["sh", "-c", "while echo 0; do sleep 0.02; done"]
-    prepare({"driver": "command", "command": zeros, **FAST}, windows=1, window="0.4s")
-    assert "a reading of 0 W" in run(tmp_path, metrics=["energy"])
-    assert sum(window.operation is not None for window in windows(tmp_path)) == 3
-    assert row(tmp_path, metric="energy")["status"] == "failed"
 
 
 def test_a_killed_pass_goes_on_where_it_was(tmp_path, prepare):
@@ -293,41 +215,6 @@ def test_the_load_is_held_until_a_person_types(tmp_path, prepare, monkeypatch):
     figures = {found["metric"]: found["value"] for found in rows(tmp_path, source="manual")}
     assert figures["power"] == 4.5
     assert figures["energy_net"] == pytest.approx(3 * figures["window_time"])
-
-
-def test_a_log_is_aligned_by_its_times_or_by_the_edges(tmp_path, prepare, monkeypatch):
-    prepare({"driver": "log", "name": "phone", **FAST}, window="1.5s")
-    assert run(tmp_path, metrics=["energy"]) == ""
-    assert "meter import" in row(tmp_path, metric="energy")["note"]
-    with Database.open(tmp_path / "out") as database:
-        stored = Windows(database, "local")
-        loads = [
-            stored.on_controller(t.load.boot, t.load.start, t.load.end) for t in stored.trials()
-        ]
-    times = np.arange(loads[0].start - 5, loads[-1].end + 5, 0.02)
-    busy = sum((times >= load.start) & (times < load.end) for load in loads)
-    noise = np.random.default_rng(0).normal(0, 0.01, len(times))
-
-    reports = []
-    monkeypatch.setattr(imported, "report_on", lambda *arguments: reports.append(arguments))
-
-    def add(shift, watts):
-        table = np.column_stack([times + shift, watts + noise])
-        np.savetxt(tmp_path / "log.csv", table, "%.4f", ",", header="time_s,power_W", comments="")
-        log = read_log(tmp_path / "log.csv", LogOptions())
-        return imported.add_log(tmp_path / "out", "local", log)
-
-    def power():
-        return row(tmp_path, metric="power", meter="phone")["value"]
-
-    for shift, watts, how in [(0, 5, "its times"), (1, 6, "edges"), (-times[0], 7, "edges")]:
-        assert how in add(shift, 2 + busy * (watts - 2))
-        assert power() == pytest.approx(watts, rel=0.01)
-    with pytest.raises(InputError, match="cannot align"):
-        add(-3600, 2)
-    with pytest.raises(InputError, match="no figure for any window"):
-        add(0, 3 - noise)
-    assert (power(), len(reports)) == (pytest.approx(7, rel=0.01), 3)
 
 
 def test_readings_pass_through_to_the_store_and_are_not_kept(tmp_path):

@@ -22,6 +22,10 @@ class Collector:
         self._pass_name = ""
         self._runners_at_this_job: set[int] = set()
 
+    def prepare(self) -> None:
+        for each in self._passes.values():
+            each.prepare()
+
     def store(self, pause: Break) -> None:
         """The records and the cursor go in together, so that none is lost or taken twice."""
         ledger = self._bench.ledger

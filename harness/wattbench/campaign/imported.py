@@ -12,12 +12,10 @@ from wattbench.meters.logs.log import Log, usual_step
 from wattbench.meters.settings import MeterSettings
 from wattbench.store.database import Database
 from wattbench.store.energy_meters import (
-    CONTROLLER,
     StoredMeter,
-    add_readings,
-    drop_readings,
     has_readings,
     register_meter,
+    replace_readings,
     save_meter,
     stored_meters,
 )
@@ -49,14 +47,17 @@ def add_log(directory: Path, host: str, log: Log) -> str:
             error=max(alignment.error, meter.error),
         )
         save_meter(database, meter)
-        _store(database, meter, log, alignment.offset)
+        times = log.readings.times + alignment.offset
+        replace_readings(database, meter, replace(log.readings, times=times))
 
         faults = [windows.fault(meter, t) for t in windows.trials() if t.load.status == "ok"]
         good = faults.count(None)
         if faults and faults[0] and not good:
             raise InputError(f"the log gives no figure for any window: {faults[0].note}")
         ledger = Ledger(database, host)
-        ledger.add_facts({f"meter {meter.name}: log": f"{log.format}, {how}"})
+        ledger.add_facts(
+            {f"meter {meter.name}: log": f"{log.format}, {meter.boundary} power, {how}"}
+        )
         for warning in log.warnings:
             ledger.warn(f"meter {meter.name}: {warning}")
     folder = database.path.parent
@@ -112,25 +113,18 @@ def _align(
 ) -> tuple[Alignment, str]:
     first, last = log.readings.times[[0, -1]]
     overlaps = log.absolute and any(first <= span.start and span.end <= last for span in busy)
-    by_times = Alignment(0.0, 0.0), "aligned by its times"
+    by_times = Alignment(0.0, 0.0)
     try:
         edges = find_offset(log.readings, [span[:2] for span in busy], [span[:2] for span in idle])
     except UnclearAlignment as error:
         if overlaps:
-            return by_times
+            return by_times, f"aligned by its times, which nothing confirms ({error})"
         times = "its times miss the campaign's windows" if log.absolute else "it has no dates"
         raise InputError(f"cannot align the log: {times}, and {error}") from None
     # A logger's clock is seldom set well. Its times stand if the edges lag them by what is trimmed.
     if overlaps and -response.tail <= -edges.offset <= 2 * response.settle + response.period:
-        return by_times
+        return by_times, "aligned by its times"
     how = f"aligned by the load's edges to {edges.error:.2g} s"
     how += f" (its own times are {-edges.offset:+.1f} s out)" if log.absolute else ""
     # Matching the edges takes the lag out, but trimming counts on a meter never running ahead.
     return replace(edges, offset=edges.offset + response.settle), how
-
-
-def _store(database: Database, meter: StoredMeter, log: Log, offset: float) -> None:
-    table = np.full((len(log.readings), 4), np.nan)
-    table[:, 0], table[:, 1] = log.readings.times + offset, log.readings.values
-    drop_readings(database, meter, table[0, 0], table[-1, 0])
-    add_readings(database, meter, CONTROLLER, table)

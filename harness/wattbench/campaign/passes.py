@@ -38,6 +38,9 @@ class Pass:
         """About how many tasks later calls of `plan` will give, for the progress shown."""
         return 0
 
+    def prepare(self) -> None:
+        """The host has answered, and nothing is built or measured yet."""
+
     def plan(self, link: Link) -> list[Task]:
         """More tasks, asked for whenever the host has none left. With none, the pass is over."""
         raise NotImplementedError

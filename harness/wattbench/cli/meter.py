@@ -112,17 +112,16 @@ def _from_lab(path: Path, host: str | None, name: str | None) -> MeterSettings:
     hosts = load_lab(path).lab.hosts
     if host and host not in hosts:
         raise InputError(unknown("host", host, hosts))
+    every = [(at, meter) for at, settings in hosts.items() for meter in settings.meter]
+    if not every:
+        raise InputError(f"no host of {path} has a meter; `wattbench meter list` prints its line")
     found = [
-        (settings, meter)
-        for host_name, settings in hosts.items()
-        for meter in settings.meter
-        if host in (None, host_name) and name in (None, meter.name)
+        (at, meter) for at, meter in every if host in (None, at) and name in (None, meter.name)
     ]
     if len(found) != 1:
-        raise InputError(
-            f"{len(found)} meters of {path} match; choose one with `meter watch NAME --host HOST`"
-        )
-    settings, meter = found[0]
-    if meter.on_host and not settings.local and not meter.emulate:
+        choices = ", ".join(f"`{meter.name} --host {at}`" for at, meter in found or every)
+        raise InputError(f"{len(found)} meters of {path} match; choose one of {choices}")
+    at, meter = found[0]
+    if meter.on_host and not hosts[at].local and not meter.emulate:
         raise InputError(f"'{meter.name}' is a sensor of another machine; watch it there")
     return meter

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from wattbench.build.builder import Builder
@@ -57,7 +58,7 @@ class _Checkup:
                     finding = Finding("ok", "meter", try_meter(meter, host))
             except WattbenchError as error:
                 finding = _failure("meter", error)
-            yield finding
+            yield replace(finding, text=f"{meter.name}: {finding.text}")
 
 
 def _machine(found: Survey) -> Iterator[Finding]:

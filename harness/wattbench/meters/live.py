@@ -8,7 +8,7 @@ from itertools import chain, pairwise
 
 from wattbench.errors import InputError
 from wattbench.meters.discovery import local_shell
-from wattbench.meters.driver import HostDriver, MeterError, Probe, Reading, now
+from wattbench.meters.driver import HostDriver, Probe, Reading, now
 from wattbench.meters.drivers.command import Program
 from wattbench.meters.emulators.board import IDLE_WATTS
 from wattbench.meters.emulators.rig import Rig
@@ -29,17 +29,14 @@ def live_readings(settings: MeterSettings) -> Generator[Reading, None, None]:
             emulator = rig.emulators[settings.name]
             settings, connect = emulator.settings, emulator.connect
         driver = settings.facts
-        try:
-            if not isinstance(driver, HostDriver):
-                batches = stack.enter_context(closing(read_until_fault(settings, connect)))
-                yield from chain.from_iterable(batches)
-            else:
-                probe = driver.probe(local_shell, settings)
-                texts = stack.enter_context(closing(_sampled(probe, settings.response.period)))
-                readings = filter(None, (probe.decode(now(), text) for text in texts))
-                yield from _rates(readings) if driver.kind is Kind.COUNTER else readings
-        except MeterError as error:
-            raise MeterError(f"meter '{settings.name}': {error}") from error
+        if not isinstance(driver, HostDriver):
+            batches = stack.enter_context(closing(read_until_fault(settings, connect)))
+            yield from chain.from_iterable(batches)
+        else:
+            probe = driver.probe(local_shell, settings)
+            texts = stack.enter_context(closing(_sampled(probe, settings.response.period)))
+            readings = filter(None, (probe.decode(now(), text) for text in texts))
+            yield from _rates(readings) if driver.kind is Kind.COUNTER else readings
 
 
 def _sampled(probe: Probe, period: float) -> Generator[str, None, None]:

@@ -2,9 +2,17 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 from wattbench.meters.driver import Boundary, ControllerDriver, Driver, HostDriver
 from wattbench.meters.drivers import DRIVERS, find_driver
@@ -62,6 +70,7 @@ class MeterSettings(Section):
     """pi5-pmic: estimate the board's input from the sum of the rails."""
     power: Watts | None = None
     """constant: the power that the model assumes."""
+    _folder: Path | None = None
 
     @model_validator(mode="before")
     @classmethod
@@ -93,6 +102,22 @@ class MeterSettings(Section):
         if driver.check:
             driver.check(self)
         return self
+
+    @model_validator(mode="after")
+    def _beside_its_lab_file(self, validation: ValidationInfo) -> Self:
+        if validation.context:
+            self._folder = validation.context["folder"]
+        return self
+
+    @property
+    def folder(self) -> Path | None:
+        """The lab file's, where a program on the controller runs."""
+        return self._folder
+
+    @property
+    def identity(self) -> tuple[object, ...]:
+        """What must stay the same through a campaign. A port or a period may be corrected."""
+        return (self.name, self.driver, self.power, self.emulate, self.measures, self.correct)
 
     @property
     def facts(self) -> Driver:

@@ -1,8 +1,9 @@
-"""Does a meter give a reading? For `doctor`."""
+"""Does a meter give a reading? For `doctor`, and before a campaign's timing."""
 
 import math
 import shlex
 from contextlib import closing
+from itertools import islice
 
 from wattbench.hosts.base import Host
 from wattbench.meters.driver import HostDriver, MeterError
@@ -22,7 +23,15 @@ def try_meter(settings: MeterSettings, host: Host) -> str:
         probe = driver.probe(shell_on(host), settings)
         return f"the host can read {shlex.join(probe.files or probe.command)}"
     with closing(live_readings(settings)) as readings:
-        watts = next(readings).value
+        # One would not show a program that prints it and ends, or a meter that is slow.
+        first, second, third = islice(readings, 3)
+    step = min(second.time - first.time, third.time - second.time)
+    if step > settings.response.longest_step:
+        raise MeterError(
+            f"it gives a reading every {step:.2g} s, which leaves gaps with a period of "
+            f"{settings.response.period:g} s; set `period: {step:.2g}s`"
+        )
+    watts = third.value
     if math.isnan(watts) or not 0 < watts <= driver.most_watts:
         raise MeterError(f"it reads {watts:.4g} W; check that the host is powered through it")
     return f"reads {watts:.3g} W" + ", emulated" * settings.emulate

@@ -82,7 +82,8 @@ def load_lab(path: Path | None) -> LoadedLab:
 
 def parse_lab(document: Document, folder: Path) -> LoadedLab:
     with located_in(document):
-        return LoadedLab(Lab.model_validate(document.data), document, folder)
+        lab = Lab.model_validate(document.data, context={"folder": folder})
+        return LoadedLab(lab, document, folder)
 
 
 def _read(path: Path) -> Document:

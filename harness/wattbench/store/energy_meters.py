@@ -92,10 +92,18 @@ def add_readings(database: Database, meter: StoredMeter, boot: str, table: Float
         )
 
 
-def drop_readings(database: Database, meter: StoredMeter, start: float, end: float) -> None:
-    """Make room for an imported log, by dropping what was imported for the same time."""
-    drop = "DELETE FROM readings WHERE meter = ? AND last >= ? AND first <= ?"
-    database.execute(drop, meter.id, start, end)
+def replace_readings(database: Database, meter: StoredMeter, log: Readings) -> None:
+    """Store an imported log in place of what was imported for the same time, and no more."""
+    start, end = log.times[[0, -1]].tolist()
+    overlapping = "FROM readings WHERE meter = ? AND last >= ? AND first <= ?"
+    rows = database.query(f"SELECT data {overlapping} ORDER BY last, first", meter.id, start, end)
+    old = _unpacked(meter, [data for (data,) in rows])
+    database.execute(f"DELETE {overlapping}", meter.id, start, end)
+    before, after = old.times < start, old.times > end
+    table = np.full((before.sum() + len(log) + after.sum(), 4), np.nan)
+    table[:, 0] = np.concatenate((old.times[before], log.times, old.times[after]))
+    table[:, 1] = np.concatenate((old.values[before], log.values, old.values[after]))
+    add_readings(database, meter, CONTROLLER, table)
 
 
 def has_readings(database: Database, meter: StoredMeter) -> bool:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from wattbench.campaign.timing import interleaved
 from wattbench.store.energy_meters import StoredMeter
 from wattbench.store.energy_windows import Operation, Trial, Windows
+from wattbench.terminal import counted
 from wattbench_analysis.energy.windows import Fault
 
 MOST_TRIES = 3
@@ -33,6 +34,7 @@ class Agenda:
         self._lacking = {slot: {meter.name for meter in meters} for slot in order}
         self._broken: set[Operation] = set()
         self._tries: Counter[Slot] = Counter()
+        self._missed: Counter[str] = Counter()
         for trial in windows.trials():
             self.judge(trial)
         self._queue = deque(slot for slot in order if self._lacking[slot])
@@ -64,11 +66,15 @@ class Agenda:
             if self._lacking[slot] & working and not hopeless:
                 self._tries[slot] += 1
                 return slot
+            if slot.operation not in self._broken:
+                self._missed.update(self._lacking[slot] - working)
             self._queue.popleft()
         return None
 
-    def without_figure(self, meter: str) -> int:
-        """How many sound operations have no good window from the meter."""
+    def shortfall(self, meter: str) -> str:
+        """What the meter has left for `resume`, in words; empty if nothing."""
         every = {slot.operation for slot in self._lacking} - self._broken
         good = {slot.operation for slot, lacking in self._lacking.items() if meter not in lacking}
-        return len(every - good)
+        if every - good:
+            return f"gave no figure for {counted(len(every - good), 'operation')}"
+        return f"missed {counted(self._missed[meter], 'window')}" if self._missed[meter] else ""

@@ -2,7 +2,7 @@
 
 from collections import Counter, deque
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 from wattbench.campaign.energy.agenda import MOST_TRIES, Agenda
 from wattbench.campaign.energy.instruments import Instruments
@@ -10,11 +10,13 @@ from wattbench.campaign.energy.operations import keep_selected, list_operations,
 from wattbench.campaign.energy.provenance import clock_facts, meter_facts, schedule_facts
 from wattbench.campaign.passes import Bench, Pass
 from wattbench.campaign.turns import Cancelled
+from wattbench.errors import WattbenchError
 from wattbench.hosts.base import Host
 from wattbench.kinds.base import Outcome
 from wattbench.kinds.registry import KINDS
 from wattbench.meters.driver import MeterError, from_monotonic
 from wattbench.meters.schedule import schedule_for
+from wattbench.meters.trial import try_meter
 from wattbench.runner.client import Link
 from wattbench.runner.jobs import Job
 from wattbench.runner.records import JobResult, ProbeReading, Record
@@ -28,7 +30,6 @@ from wattbench.store.energy_windows import (
     wanted_windows,
 )
 from wattbench.store.ledger import Task
-from wattbench.terminal import counted
 from wattbench_analysis.energy.clock import Ping
 
 _IDLE = Task(ENERGY, cell=None, run=1)
@@ -52,7 +53,9 @@ class EnergyPass(Pass):
         with self._database.transaction():
             for meter in meters:
                 stored = register_meter(self._database, bench.host, meter)
-                save_meter(self._database, replace(stored, problem=""))
+                # `resume --lab` may correct these. A log's own period comes with its import.
+                response = (stored if meter.driver == "log" else meter).response
+                save_meter(self._database, replace(stored, problem="", **asdict(response)))
                 bench.ledger.add_facts(meter_facts(meter))
         self._instruments: Instruments | None = None
         self._agenda: Agenda | None = None
@@ -66,6 +69,18 @@ class EnergyPass(Pass):
     @property
     def jobs_to_come(self) -> int:
         return len(self._steps) + 2 * max(len(self._agenda or ()) - 1, 0)
+
+    def prepare(self) -> None:
+        """Tell of a faulty meter now, while someone is still there to mend it."""
+        for meter in self._measuring:
+            try:
+                if not meter.emulate:
+                    try_meter(meter, self._host)
+            except WattbenchError as error:
+                self.bench.progress.say(
+                    f"warning: meter {meter.name}: {error}. The run goes on, and the meter is "
+                    "tried again when timing is done"
+                )
 
     def plan(self, link: Link) -> list[Task]:
         if self._agenda is None:
@@ -144,7 +159,7 @@ class EnergyPass(Pass):
         if self._instruments is None:
             self._instruments = Instruments(self.bench, self._host, self._measuring)
         if link is not self._probed:
-            link.sample([each.probe for each in self._instruments.sensors if each.probe])
+            link.sample([probe for each in self._instruments.sensors if (probe := each.find())])
             self._probed = link
         return self._instruments
 
@@ -204,16 +219,11 @@ class EnergyPass(Pass):
         link.sample([])
         if len(pings := self._windows.pings(boot)) > 1 and self._task:
             ledger.add_facts(clock_facts(pings[0], pings[-1]))
-        if self._task and instruments.emulators_saw_nothing:
-            ledger.warn(
-                "the emulated meter saw no load, so its net energy is about 0 J; it sees only "
-                "programs that compute on the controller's own machine, so try a local host"
-            )
         self.close()
         if failures := [
-            f"meter {meter.name} gave no figure for {counted(count, 'operation')}: "
+            f"meter {meter.name} {lack}: "
             + (meter.problem or self._last_fault.get(meter.name, "its windows were no good"))
             for meter in (source.stored for source in instruments.sources)
-            if (count := agenda.without_figure(meter.name))
+            if (lack := agenda.shortfall(meter.name))
         ]:
             raise MeterError("; ".join(failures))

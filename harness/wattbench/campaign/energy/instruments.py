@@ -33,10 +33,6 @@ class Instruments:
         """What a load must carry for the emulators to see it."""
         return self._board.environment if self._board else {}
 
-    @property
-    def emulators_saw_nothing(self) -> bool:
-        return self._board is not None and not self._board.has_been_busy
-
     def close(self) -> None:
         self._stack.close()
 

@@ -9,6 +9,8 @@ def meter_facts(meter: MeterSettings) -> dict[str, str]:
     response = meter.response
     if meter.modelled:
         text = f"modelled as {meter.power:g} W of {meter.measures} power"
+    elif meter.driver == "log":
+        text = "keeps its own log"
     else:
         text = (
             f"{'emulated ' * meter.emulate}{meter.driver}, {meter.measures} power; windows lose "

@@ -1,7 +1,7 @@
 """A meter during the pass, for each way that its readings come."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import groupby
 
@@ -84,26 +84,32 @@ class HostSource(Source):
         self, bench: Bench, stored: StoredMeter, settings: MeterSettings, shell: Shell
     ) -> None:
         super().__init__(bench, stored)
-        self.probe: Probe | None = None
+        self._settings, self._shell = settings, shell
+        self._name = f"meter-{stored.id}"
+        self._decode: Callable[[float, str], Reading | None] | None = None
         self._boot = ""
-        driver = settings.facts
+
+    def find(self) -> Probe | None:
+        """Asked for each new link, since after a reboot the old folder may be another chip's."""
+        driver = self._settings.facts
         assert isinstance(driver, HostDriver)
+        self._decode, self._boot = None, ""
         try:
-            found = driver.probe(shell, settings)
+            found = driver.probe(self._shell, self._settings)
         except MeterError as error:
             self.give_up(str(error))
-            return
+            return None
         self._decode = found.decode
-        self.probe = Probe(
-            f"meter-{stored.id}",
-            settings.response.period,
+        return Probe(
+            self._name,
+            self._settings.response.period,
             files=tuple(found.files),
             argv=tuple(found.command),
             stream=found.streams,
         )
 
     def observe(self, records: Sequence[ProbeReading]) -> None:
-        own = (record for record in records if self.probe and record.probe == self.probe.name)
+        own = (record for record in records if record.probe == self._name)
         for boot, group in groupby(own, key=lambda record: record.boot):
             readings = [reading for record in group if (reading := self._reading_of(record))]
             if readings and boot != self._boot:
@@ -114,6 +120,8 @@ class HostSource(Source):
                 add_readings(self.bench.ledger.database, self.stored, boot, np.array(readings))
 
     def _reading_of(self, record: ProbeReading) -> Reading | None:
+        if self._decode is None:
+            return None
         time = record.time_ns / 1e9
         if record.error or None in record.texts:
             self.note_problem(f"the sensor could not be read: {record.error or 'no value'}")

@@ -8,6 +8,7 @@ import signal
 import subprocess
 from collections.abc import Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from wattbench.meters.driver import Batches, ControllerDriver, MeterError, Reading, now
@@ -39,17 +40,22 @@ def decode(line: str, time: float = 0.0) -> Reading:
 class Program:
     """Prints to a terminal, so that it does not hold its lines back in a buffer."""
 
-    def __init__(self, command: Sequence[str]) -> None:
+    def __init__(self, command: Sequence[str], folder: Path | None = None) -> None:
         self._name = command[0]
         self._output, terminal = os.openpty()
         try:
             self._process = subprocess.Popen(
-                command, stdin=subprocess.DEVNULL, stdout=terminal, start_new_session=True
+                command,
+                cwd=folder,
+                stdin=subprocess.DEVNULL,
+                stdout=terminal,
+                start_new_session=True,
             )
         except OSError as error:
             os.close(self._output)
             hint = "; write a command as a list of words" * (" " in self._name)
-            raise MeterError(f"cannot run {self._name}: {error.strerror}{hint}") from error
+            where = f" in {folder}" if folder else ""
+            raise MeterError(f"cannot run {self._name}{where}: {error.strerror}{hint}") from error
         finally:
             os.close(terminal)
 
@@ -85,7 +91,7 @@ COMMAND = ControllerDriver(
     period=1.0,
     settle=0.5,
     needs=("command",),
-    connect=lambda settings: Program(settings.command or ()),
+    connect=lambda settings: Program(settings.command or (), settings.folder),
     read=_read,
     if_silent="it must print lines like '3.1' or '5.1 V 0.6 A'; set `period` if it is slow",
 )

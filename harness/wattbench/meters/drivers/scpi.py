@@ -26,7 +26,6 @@ class _Instrument:
         except ImportError as error:
             raise MeterError("scpi needs PyVISA: pip install 'wattbench[scpi]'") from error
         self._name = str(settings.resource)
-        self._failures = (pyvisa.Error, ValueError, OSError)
         with self._reporting():
             self._resource: Any = pyvisa.ResourceManager().open_resource(
                 self._name, read_termination="\n", write_termination="\n"
@@ -36,7 +35,7 @@ class _Instrument:
     def _reporting(self) -> Iterator[None]:
         try:
             yield
-        except self._failures as error:
+        except Exception as error:  # pyvisa-py raises a bare one when it cannot connect.
             raise MeterError(f"{self._name}: {error}; check `resource` and `queries`") from error
 
     def read(self, timeout: float) -> bytes:

@@ -27,7 +27,6 @@ class Board:
         self._mark = f"{_MARK}={self.environment[_MARK]}".encode()
         self._first_seen = dict.fromkeys(_processes(), 0.0)
         self._marked: set[str] = set()
-        self.has_been_busy = False
 
     def watts(self) -> float:
         moment = time.monotonic()
@@ -38,9 +37,7 @@ class Board:
                 with suppress(OSError):
                     if self._mark in Path(f"/proc/{pid}/environ").read_bytes():
                         self._marked.add(pid)
-        busy = any(map(_runnable, self._marked))
-        self.has_been_busy |= busy
-        return BUSY_WATTS if busy else IDLE_WATTS
+        return BUSY_WATTS if any(map(_runnable, self._marked)) else IDLE_WATTS
 
 
 def _processes() -> list[str]:

@@ -1,0 +1,74 @@
+"""Small campaigns with energy, run in this process."""
+
+import json
+from contextlib import suppress
+
+from tests.support.cli import having, isolated, write_lab
+from wattbench.campaign.conduct import conduct
+from wattbench.campaign.deploy import pack_sources
+from wattbench.campaign.plan import Options, Plan
+from wattbench.campaign.resume import restore
+from wattbench.campaign.start import create_campaign
+from wattbench.errors import WattbenchError
+from wattbench.spec.load import load_lab, load_spec
+from wattbench.store.database import Database
+from wattbench.store.energy_windows import Windows
+from wattbench.store.load import load_campaign
+from wattbench.store.standing import host_standings
+from wattbench_analysis.summary import summarise
+
+FAST = {"period": "40ms", "settle": "20ms"}
+SPIN = [
+    "timeout",
+    "--preserve-status",
+    "0.3",
+    "sh",
+    "-c",
+    "trap 'exit 0' TERM; while :; do :; done",
+]
+
+
+def write_campaign_files(folder, workdir, meters, benchmarks=None, **energy):
+    spec = {
+        "name": "trial",
+        "benchmarks": benchmarks or [{"name": "spin", "kind": "command", "command": SPIN}],
+        "measure": {"runs": 2},
+        "energy": {"windows": 2, "window": "0.9s", **energy},
+    }
+    (folder / "experiment.yaml").write_text(json.dumps(spec))
+    write_lab(folder, local=isolated(folder, local=True, workdir=workdir, meter=meters))
+
+
+def run(folder, **options):
+    """`wattbench run` without the report, which takes longer than these windows."""
+    spec, lab = load_spec(str(folder / "experiment.yaml")), load_lab(folder / "lab.yaml")
+    plan = Plan(spec, lab, Options(**options))
+    (folder / "out").mkdir()
+    create_campaign(plan, pack_sources(plan), folder / "out")
+    return resume(folder)
+
+
+def resume(folder, lab=None):
+    """Why the host failed, or "" if it finished."""
+    with Database.open(folder / "out") as database:
+        conduct(*restore(database, lab, as_recorded=True), database, detach=False)
+        return host_standings(database)[0].note
+
+
+def rows(folder, **wanted):
+    return having(summarise(load_campaign(folder / "out")).to_dict("records"), **wanted)
+
+
+def row(folder, **wanted):
+    (found,) = rows(folder, **wanted)
+    return found
+
+
+def windows(folder):
+    with suppress(WattbenchError), Database.open(folder / "out") as database:
+        return Windows(database, "local").collected()
+    return []
+
+
+def warnings(folder):
+    return "\n".join(load_campaign(folder / "out").warnings["message"])
