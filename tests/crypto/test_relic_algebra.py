@@ -11,6 +11,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.crypto import test_gmp_integers as integers
 from tests.crypto import test_gmp_vectors as vectors
 from tests.crypto.test_gmp_integers import test_primes_are_told_from_composites
 from tests.crypto.test_gmp_pairings import (
@@ -67,25 +68,14 @@ def test_a_cyclotomic_element_is_not_taken_for_one_of_gt(calc, curve):
 
 
 @given(a=naturals, b=naturals, n=naturals.map(lambda half: 2 * half + 3))
-def test_residues_equal_pythons(calc, a, b, n):
-    def value(*words):
-        return int.from_bytes(calc(*words)[0])
-
-    assert value(a, b, n, "n.difference") == (a - b) % n
-    assert value(a % n, b % n, n, "n.mul") == a * b % n
-    assert value(a % n, b, n, "n.pow") == pow(a, b, n)
-    try:
-        inverse = pow(a, -1, n)
-    except ValueError:
-        with pytest.raises(RuntimeError, match="no inverse"):
-            calc(a, n, "n.inverse")
-    else:
-        assert value(a, n, "n.inverse") == inverse
+def test_residues_within_the_precision_equal_pythons(calc, a, b, n):
+    integers.test_residues_equal_pythons.hypothesis.inner_test(calc, a, b, n)
 
 
 @pytest.mark.parametrize(
     ("words", "message"),
     [
+        (["=6 =9 n.inverse"], "no inverse"),
         (["=1 =2 =0 n.difference"], "division by zero"),
         (["=100 =ff n.fit"], "2 bytes does not fit in 1"),
         ([2**40000, "n.is_prime"], "40008 bits needs a RELIC with a larger BN_PRECI"),
