@@ -46,6 +46,10 @@ def test_a_file_saved_on_windows_reads_the_same(encoding):
     assert read(saved) == {"name": "Zoë", "build": "cc a.c\nstrip a.out\n"}
 
 
+def test_special_spaces_are_text_inside_a_value_or_quotes():
+    assert read("a: 5\xa0W\nb: '\xa0'") == {"a": "5\xa0W", "b": "\xa0"}
+
+
 def test_own_keys_override_merged_ones():
     assert read("a: &a {x: 1, y: 2}\nb: {<<: *a, y: 3}")["b"] == {"x": "1", "y": "3"}
 
@@ -61,6 +65,13 @@ DEEP_BY_ALIAS = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}]\n" for n
     [
         ("a: 1\nb: 2\na: 3\n", "x.yaml:3: the key 'a' is already on line 1"),
         ("a:\n\tb: 1\n", "x.yaml:2: .* spaces, not tabs"),
+        ("a:\n  b: 1\n \tc: {x: 1}\n", "x.yaml:3: indent with spaces"),
+        ("a:\xa01\nb: 2\n", "x.yaml:1: a no-break"),
+        ("a: 1\nb:\xa0x\nc: 3\n", "x.yaml:2: a no-break"),
+        ("a: [64,\xa04096]\n", "x.yaml:1: .*U.00A0"),
+        ("a:\n\u3000b: 1\n", "x.yaml:2: .*U.3000"),
+        ("a: 1\xa0\n", "x.yaml:1: a no-break"),
+        ("```yaml\na: 1\n```\n", "x.yaml:1: ``` belongs to Markdown"),
         ("a: {x}/b\n", "x.yaml:1: .* needs quotes"),
         ("# nothing\n", "is empty"),
         ("a: 1\n---\nb: 2\n", "x.yaml:3: a second YAML document"),

@@ -1,3 +1,4 @@
+import os
 import re
 
 import pytest
@@ -106,6 +107,27 @@ def test_bad_input_exits_with_2_and_makes_nothing(tmp_path, arguments, cause):
     write(tmp_path / "x.yaml", SPEC)
     assert cause in wattbench("run", *arguments, cwd=tmp_path, status=2).stderr
     assert [path.name for path in tmp_path.iterdir()] == ["x.yaml"]
+
+
+def test_a_large_exclusion_is_not_searched_for_each_cell(tmp_path):
+    text = SPEC.replace("[64, 4096]", "{from: 1, to: 50000}").replace(
+        "algorithm: sha512, bytes: 64", "bytes: {from: 2, to: 50000}"
+    )
+    assert cells(tmp_path, text) == ["sha256 1", "sha512 1"]
+
+
+def test_ranges_past_the_limit_are_refused_before_they_are_written_out(tmp_path):
+    many = ", ".join(f"{{depth: {{from: {n}, to: 99999}}}}" for n in range(2000))
+    with pytest.raises(InputError, match="limit is 100,000"):
+        cells(tmp_path, SPEC.replace("    timeout:", f"    cases: [{many}]\n    timeout:"))
+
+
+def test_names_of_any_script_are_shown_on_any_terminal_and_control_codes_on_none(tmp_path):
+    text = SPEC.replace("hashes", "測定\u3000Zoë 👩\u200d🔬").replace("sha256", '"\\e[2J"')
+    write(tmp_path / "x.yaml", text)
+    ascii_only = {**os.environ, "PYTHONIOENCODING": "ascii"}
+    shown = wattbench("check", "x.yaml", cwd=tmp_path, env=ascii_only).stdout
+    assert r"Zo\xeb" in shown and r"algorithm=\x1b[2J" in shown
 
 
 def test_parameters_named_like_fixed_columns_get_columns_of_their_own():

@@ -19,7 +19,7 @@ def test_doubled_braces_are_braces_and_values_are_not_read_again():
 
 
 def test_a_stray_brace_is_refused():
-    with pytest.raises(ValueError, match="write {{ for a brace"):
+    with pytest.raises(ValueError, match=r"write {{ for a brace"):
         names("awk '{print $1}'")
 
 

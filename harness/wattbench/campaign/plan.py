@@ -8,9 +8,8 @@ from wattbench.meters.schedule import refuse_double_claims
 from wattbench.meters.settings import MeterSettings
 from wattbench.spec import placeholders
 from wattbench.spec.benchmark import Benchmark
-from wattbench.spec.lab import HostSettings
 from wattbench.spec.load import LoadedLab, LoadedSpec
-from wattbench.spec.matrix import matches
+from wattbench.spec.matrix import matcher
 from wattbench.spec.references import check_references
 from wattbench.spec.values import Value, Values, label
 from wattbench.terminal import counted, describe_cell
@@ -101,9 +100,10 @@ class Plan:
             for value in set(wanted).difference(known[key], [""]):
                 raise InputError(f"--only: {unknown(f'{key} value', value, known[key])}")
         cells: list[Cell] = []
+        matches = matcher(only)
         for benchmark in benchmarks:
             for parameters in benchmark.combinations(self.options.quick):
-                if matches({"benchmark": benchmark.name, **parameters}, only):
+                if matches({"benchmark": benchmark.name, **parameters}):
                     cells.append(Cell(len(cells), benchmark, parameters))
         if not cells and only:
             raise InputError("--only: no cell has all of these values; `check` lists the cells")

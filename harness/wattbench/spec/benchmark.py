@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -16,7 +16,7 @@ from pydantic import (
 
 from wattbench.kinds.settings import Figure, KindName, check_kind
 from wattbench.quantities import Count, Seconds
-from wattbench.spec.matrix import Matrix, matches
+from wattbench.spec.matrix import Matrix, matcher
 from wattbench.spec.values import Arguments, Key, Name, Text, Texts, Value, label
 from wattbench_analysis.section import PlacedError, Section, unknown
 
@@ -82,17 +82,18 @@ class Benchmark(Section):
         check_kind(self.kind, self.model_fields_set, self.figures)
         return self
 
-    @model_validator(mode="after")
-    def _patterns_name_real_cells(self) -> Self:
+    def check_cells(self, *place: str | int) -> None:
+        """Not a validator, since it must wait until the spec's size is known to be bounded."""
         for index, case in enumerate(self.cases):
             for key in case.keys() & self.matrix.keys():
-                raise PlacedError(f"'{key}' is already set by the matrix", "cases", index, key)
-        self._check_patterns(self.exclude, "exclude")
-        self._check_patterns(self.quick.exclude, "quick", "exclude")
-        return self
+                raise PlacedError(
+                    f"'{key}' is already set by the matrix", *place, "cases", index, key
+                )
+        self._check_patterns(self.exclude, *place, "exclude")
+        self._check_patterns(self.quick.exclude, *place, "quick", "exclude")
 
-    def _check_patterns(self, patterns: tuple[Matrix, ...], *path: str) -> None:
-        known = self.parameters()
+    def _check_patterns(self, patterns: tuple[Matrix, ...], *path: str | int) -> None:
+        known = self.parameters() if patterns else {}
         for index, pattern in enumerate(patterns):
             if not pattern:
                 raise PlacedError("an empty exclusion would leave no cell", *path, index)
@@ -102,7 +103,7 @@ class Benchmark(Section):
                 for value in set(map(label, values)).difference(known[key], [""]):
                     raise PlacedError(unknown(f"{key} value", value, known[key]), *path, index, key)
 
-    def _matrices(self) -> list[dict[str, tuple[Value, ...]]]:
+    def _matrices(self) -> list[dict[str, Collection[Value]]]:
         return [self.matrix | case for case in self.cases or ({},)]
 
     def parameters(self) -> dict[str, list[str]]:
@@ -119,14 +120,14 @@ class Benchmark(Section):
 
     def combinations(self, quick: bool = False) -> Iterator[dict[str, Value]]:
         """Each cell's parameters, once. A parameter that only other cases have is ""."""
-        excluded = self.exclude + (self.quick.exclude if quick else ())
+        excluded = [matcher(each) for each in self.exclude + (self.quick.exclude if quick else ())]
         absent: dict[str, Value] = dict.fromkeys(self.parameters(), "")
         seen = set()
         for matrix in self._matrices():
             for values in itertools.product(*matrix.values()):
                 cell = absent | dict(zip(matrix, values, strict=True))
                 labels = tuple(map(label, cell.values()))
-                if labels not in seen and not any(matches(cell, each) for each in excluded):
+                if labels not in seen and not any(matches(cell) for matches in excluded):
                     seen.add(labels)
                     yield cell
 

@@ -1,5 +1,6 @@
 """YAML as plain data in which every scalar is the text that was typed, and knows its line."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -12,6 +13,9 @@ MAX_BYTES = 1_000_000
 MAX_DEPTH = 32
 MAX_EXPANDED = 2_000_000
 """Characters and items, with every alias written out."""
+
+_FALSE_SPACE = re.compile(r"(?:^-?|:)[^\S \t\r\n]|[^\S \t\r\n]$")
+"""Web pages and word processors put these for spaces. Unseen, they would become part of a value."""
 
 Place = tuple[str | int, ...]
 
@@ -70,13 +74,20 @@ class Document:
 
     def _syntax_error(self, error: yaml.MarkedYAMLError) -> InputError:
         line = error.problem_mark.line if error.problem_mark else 0
+        lines = self.content.decode(errors="replace").split("\n")
+        began = error.context_mark.line if error.context_mark else line
+        for suspect in (began, line):
+            if suspect < len(lines) and not lines[suspect].lstrip().startswith("#"):
+                self._refuse_false_space(suspect + 1, lines[suspect])
+        text = "".join(lines[line : line + 1])
+        if text.startswith("```"):
+            return self._error(line + 1, "``` belongs to Markdown; remove the lines that have it")
+        if re.match(r" *\t", text):
+            return self._error(line + 1, "indent with spaces, not tabs")
         cause = f"this is not YAML: {error.problem}"
         if error.context and error.context_mark:
             cause += f", {error.context} that begins on line {error.context_mark.line + 1}"
-        text = b"".join(self.content.splitlines()[line : line + 1])
-        if b"\t" in text:
-            cause += "; indent with spaces, not tabs"
-        elif b"{" in text:
+        if "{" in text:
             cause += '; a value with a placeholder needs quotes, as in "{size}"'
         return self._error(line + 1, cause)
 
@@ -107,6 +118,8 @@ class Document:
         if isinstance(event, yaml.ScalarEvent):
             if "\0" in event.value:
                 raise self._error(line, "text cannot hold a zero byte")
+            if not event.style:
+                self._refuse_false_space(line, event.value)
             typed = event.value if event.value or event.style else None
             node = _Node(line, typed, {}, size=1 + len(event.value))
         elif isinstance(event, yaml.SequenceStartEvent):
@@ -118,6 +131,11 @@ class Document:
         if event.anchor:
             self._anchors[event.anchor] = node
         return node
+
+    def _refuse_false_space(self, line: int, text: str) -> None:
+        if space := _FALSE_SPACE.search(text):
+            cause = f"a no-break or other special space (U+{ord(space[0][-1]):04X}) is no space"
+            raise self._error(line, f"{cause} to YAML; type a plain one, or quote the text")
 
     def _check_depth(self, line: int, depth: int) -> None:
         if depth > MAX_DEPTH:

@@ -56,10 +56,8 @@ class Experiment(Section):
             if cells > MAX_CELLS:
                 message = f"this makes {cells:,} cells, and the limit is {MAX_CELLS:,}"
                 raise PlacedError(message, "benchmarks", index, "matrix")
+            benchmark.check_cells("benchmarks", index)
         return self
-
-    def benchmark(self, name: str) -> Benchmark:
-        return next(benchmark for benchmark in self.benchmarks if benchmark.name == name)
 
     def parameters(self) -> dict[str, list[str]]:
         """Each parameter's values over all benchmarks, as labels."""

@@ -1,6 +1,7 @@
 """Matrices of parameters: their axes, ranges and exclusions."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from typing import Annotated, Any, Self
 
 from pydantic import Field, PlainValidator, WithJsonSchema, model_validator
@@ -28,16 +29,34 @@ class Range(Section):
             raise ValueError(f"the range alone passes the limit of {MAX_CELLS:,} cells")
         return self
 
-    def numbers(self) -> Iterable[int]:
-        number = self.first
-        while number <= self.last:
-            yield number
-            number = number * self.factor if self.factor else number + (self.step or 1)
+    def numbers(self) -> Collection[int]:
+        if not self.factor:
+            return range(self.first, self.last + 1, self.step or 1)
+        numbers = [self.first]
+        while (following := numbers[-1] * self.factor) <= self.last:
+            numbers.append(following)
+        return numbers
 
 
-def _axis(typed: Any) -> tuple[Value, ...]:
+@dataclass(frozen=True)
+class _Numerals:
+    """A range's values. None is made until the number of cells is known to be within the limit."""
+
+    numbers: Collection[int]
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    def __iter__(self) -> Iterator[Value]:
+        return map(str, self.numbers)
+
+    def __contains__(self, value: object) -> bool:
+        return any(value == each for each in self)
+
+
+def _axis(typed: Any) -> Collection[Value]:
     if isinstance(typed, dict):
-        return tuple(map(str, Range.model_validate(typed).numbers()))
+        return _Numerals(Range.model_validate(typed).numbers())
     values: dict[str, Value] = {}
     for index, item in enumerate(as_list(typed)):
         value = as_value(item)
@@ -56,7 +75,7 @@ _RANGE_SCHEMA = {
     "additionalProperties": False,
 }
 Axis = Annotated[
-    tuple[Value, ...],
+    Collection[Value],
     PlainValidator(_axis),
     WithJsonSchema(
         {"anyOf": [VALUE_SCHEMA, {"type": "array", "items": VALUE_SCHEMA}, _RANGE_SCHEMA]}
@@ -65,8 +84,7 @@ Axis = Annotated[
 Matrix = dict[Key, Axis]
 
 
-def matches(parameters: Values, pattern: Mapping[str, Iterable[Value]]) -> bool:
-    """Whether, for every key of the pattern, the cell has one of its values."""
-    return all(
-        label(parameters.get(key, "")) in map(label, values) for key, values in pattern.items()
-    )
+def matcher(pattern: Mapping[str, Iterable[Value]]) -> Callable[[Values], bool]:
+    """Tells whether, for every key of the pattern, a cell has one of its values."""
+    wanted = [(key, set(map(label, values))) for key, values in pattern.items()]
+    return lambda cell: all(label(cell.get(key, "")) in labels for key, labels in wanted)

@@ -1,6 +1,6 @@
 """Check that every name which a spec uses stands for something, on every host."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 
 from wattbench.spec import placeholders
 from wattbench.spec.benchmark import Benchmark
@@ -21,6 +21,28 @@ def check_references(spec: LoadedSpec, host_vars: Mapping[str, Values]) -> None:
                 variables = {**experiment.vars, **own}
                 _check_benchmark(experiment, benchmark, ("benchmarks", index), variables, whose)
         _check_energy_selection(experiment)
+
+
+def unused_parameters(spec: LoadedSpec) -> Iterator[str]:
+    """A forgotten placeholder would publish one measurement under many labels."""
+    for index, benchmark in enumerate(spec.experiment.benchmarks):
+        chosen = benchmark.target or ""
+        targets = [
+            target
+            for name, target in spec.experiment.targets.items()
+            if name == chosen or placeholders.names(chosen)
+        ]
+        # `serves` sees every parameter, and may choose the build by it.
+        if any(target.serves for target in targets):
+            continue
+        templates = [benchmark.templates(), *(target.templates() for target in targets)]
+        texts = [text for each in templates for text in each.values()]
+        for key, values in benchmark.matrix.items():
+            if len(values) > 1 and not any(f"{{{key}}}" in text for text in texts):
+                cause = (
+                    f'its {len(values):,} values all run the same command; pass it as "{{{key}}}"'
+                )
+                yield spec.document.describe(("benchmarks", index, "matrix", key), cause)
 
 
 def _check_benchmark(

@@ -32,8 +32,8 @@ def as_list(typed: Any) -> Any:
 
 
 def _name(text: str) -> str:
-    if not text.strip() or not text.isprintable() or len(text) > 200:
-        raise ValueError("a name is one line of 1 to 200 characters")
+    if not text.strip() or re.search(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]", text) or len(text) > 200:
+        raise ValueError("a name is one line of 1 to 200 characters, with no control code")
     return text
 
 
