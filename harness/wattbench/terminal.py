@@ -15,7 +15,7 @@ def printable(text: str) -> str:
 
 def show(text: str) -> None:
     """A result, on standard output."""
-    print(printable(text))
+    print(printable(text), flush=True)
 
 
 def tell(text: str) -> None:

@@ -8,6 +8,14 @@ struct result {
 };
 
 static struct capture captures[STREAMS];
+static struct buffer timed_out_groups;
+
+static bool group_timed_out(int64_t group) {
+    for (size_t at = 0; group && at < timed_out_groups.size; at += sizeof group)
+        if (!memcmp(timed_out_groups.data + at, &group, sizeof group))
+            return true;
+    return false;
+}
 
 int64_t job_longest_ns(const struct job *job) {
     int commands = !!job->argv[0] + !!job->before[0] + !!job->after[0];
@@ -133,11 +141,16 @@ void job_run(const struct job *job) {
     capture_open(&captures[REPORT], true);
     if (job->before[0] || job->after[0])
         capture_open(&captures[HOOKS], false);
-    if (!job->before[0] || run_hook(job, BEFORE, &result.outcome)) {
+    if (group_timed_out(job->group)) {
+        result.outcome =
+            (struct outcome){.ending = TIMEOUT, .problem = "runs after a time-out are left out"};
+    } else if (!job->before[0] || run_hook(job, BEFORE, &result.outcome)) {
         if (!stop_asked)
             measure(job, &result);
         if (job->after[0] && !stop_asked)
             run_hook(job, AFTER, &result.outcome);
+        if (job->group && result.outcome.ending == TIMEOUT)
+            buffer_add(&timed_out_groups, &job->group, sizeof job->group);
     }
     if (shared->before_group)
         kill(-shared->before_group, SIGKILL);

@@ -102,6 +102,7 @@ const struct job *queue_peek(void) {
     next.before = take_list(&job, &before);
     next.after = take_list(&job, &after);
     next.environment = take_environment(&job, &environment);
+    next.group = take_number(&job);
     next_read = true;
     return &next;
 }

@@ -55,7 +55,7 @@ void events_sleep(int64_t span);
 
 /* queue.c: the job list. */
 struct job {
-    int64_t id, timeout_ns, window_ns;
+    int64_t id, timeout_ns, window_ns, group;
     bool keep_output, alone;
     const char *cwd;
     char **argv, **before, **after, **environment;

@@ -21,14 +21,14 @@ from tests.support.sshd import free_port
 ROOT = Path(__file__).parents[2]
 
 
-def test_two_ssh_hosts_and_this_machine_measure_at_once(tmp_path, ssh):
+def test_two_ssh_hosts_and_this_machine_measure_at_once(tmp_path, ssh, workdir):
     ssh.server("near")
     ssh.server("far", jump=ssh.server("jump"))
     write_lab(
         tmp_path,
-        here=isolated(tmp_path, local=True, vars={"me": "here"}),
-        near=over_ssh(tmp_path, ssh, "near", vars={"me": "near"}),
-        far=over_ssh(tmp_path, ssh, "far", vars={"me": "far"}),
+        here=isolated(tmp_path, local=True, workdir=workdir, vars={"me": "here"}),
+        near=over_ssh(tmp_path, ssh, "near", workdir=workdir, vars={"me": "near"}),
+        far=over_ssh(tmp_path, ssh, "far", workdir=workdir, vars={"me": "far"}),
     )
     # Each job ends only once all three hosts have begun one.
     meet = f"cd {tmp_path}; touch $0; until ls here near far; do sleep 0.1; done"
@@ -44,19 +44,22 @@ def test_two_ssh_hosts_and_this_machine_measure_at_once(tmp_path, ssh):
     assert [row["host"] for row in rows] == ["here", "near", "far"]
 
 
-def test_hosts_on_one_machine_take_turns_and_a_dead_one_holds_up_nobody(tmp_path, ssh):
+def test_hosts_on_one_machine_take_turns_and_a_dead_one_holds_up_nobody(tmp_path, ssh, workdir):
     ssh.server("twin")
     ssh.alias("dead", free_port())
-    here = isolated(tmp_path, local=True, vars={"me": "here"})
+    here = isolated(tmp_path, local=True, workdir=workdir, vars={"me": "here"})
     write_lab(
         tmp_path,
         dead=over_ssh(tmp_path, ssh, "dead", vars={"me": "dead"}, give_up_after="1s"),
         here=here,
-        twin=over_ssh(tmp_path, ssh, "twin", vars={"me": "twin"}, machine=here["machine"]),
+        twin=over_ssh(
+            tmp_path, ssh, "twin", workdir=workdir, vars={"me": "twin"}, machine=here["machine"]
+        ),
     )
     spec = f"""
         name: turns
-        benchmarks: [{{name: x, command: [sh, -c, 'echo $0 >>{tmp_path}/log; sleep 0.3', "{{me}}"]}}]
+        benchmarks:
+          - {{name: x, command: [sh, -c, 'echo $0 >>{tmp_path}/log; sleep 0.3', "{{me}}"]}}
         measure: {{retries: 0}}
         {ONE_TABLE}
     """
@@ -69,16 +72,48 @@ def test_hosts_on_one_machine_take_turns_and_a_dead_one_holds_up_nobody(tmp_path
     assert [row["status"] for row in rows] == ["failed", "ok", "ok"]
 
 
-def test_the_example_experiment_and_lab(tmp_path, ssh, tool):
+def test_a_failed_build_costs_one_host_its_cells_until_resume_builds_it(tmp_path, workdir):
+    hosts = {
+        name: isolated(
+            tmp_path, local=True, workdir=workdir, vars={"library": str(tmp_path / name)}
+        )
+        for name in ("has", "lacks")
+    }
+    write_lab(tmp_path, **hosts)
+    write(tmp_path / "has", "")
+    write(tmp_path / "source/empty", "")
+    spec = f"""
+        name: halves
+        targets: {{needy: {{source: source, build: "cat {{library}}"}}}}
+        benchmarks:
+          - {{name: built, target: needy, command: "true"}}
+          - {{name: bare, command: "true"}}
+        {ONE_TABLE}
+    """
+    write(tmp_path / "x.yaml", spec)
+    folders_before = set(Path(workdir).glob("runs/*"))
+    done = wattbench("run", "x.yaml", "--lab", "lab.yaml", "--out", "out", cwd=tmp_path, status=1)
+    assert "Not finished: lacks" in done.stderr
+    assert [row["n"] for row in exported(tmp_path / "out", metric="time")] == [5, 5, 0, 5]
+    assert set(Path(workdir).glob("runs/*")) == folders_before
+    before = exported(tmp_path / "out", "--samples", benchmark="bare")
+
+    write(tmp_path / "lacks", "")
+    wattbench("resume", tmp_path / "out")
+    assert [row["n"] for row in exported(tmp_path / "out", metric="time")] == [5] * 4
+    assert exported(tmp_path / "out", "--samples", benchmark="bare") == before
+
+
+def test_the_example_experiment_and_lab(tmp_path, ssh, tool, workdir):
     tool("clang")
     lab = yaml.safe_load((ROOT / "experiments/lab.yaml").read_text())
     ssh.server("board")
     shutil.copy(ssh.config, tmp_path / "ssh_config")
     hosts = lab["hosts"]
-    hosts["desktop"] |= isolated(tmp_path)
+    hosts["desktop"] |= isolated(tmp_path, workdir=workdir)
     hosts["pi3"] |= {"ssh": "board", "machine": f"pi3 of {tmp_path.name}"}
     hosts["pi3"]["meter"]["port"] = str(tmp_path / "unplugged")
-    hosts["pi1"] |= over_ssh(tmp_path, ssh, "board")
+    hosts["pi1"] |= over_ssh(tmp_path, ssh, "board", workdir=workdir)
     write_lab(tmp_path, **hosts)
 
     spec, out = ROOT / "examples/hashes/experiment.yaml", tmp_path / "out"

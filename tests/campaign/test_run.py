@@ -4,11 +4,22 @@ import csv
 import io
 import shutil
 import sqlite3
+import subprocess
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
-from tests.support.cli import exported, having, wattbench, write, write_lab
+from tests.support.cli import (
+    COMMAND,
+    ONE_TABLE,
+    exported,
+    having,
+    isolated,
+    wattbench,
+    write,
+    write_lab,
+)
 
 TYPED = ["3.10", "010", "no", "1:30", "2026-01-02", "a b; $(touch x) {y}"]
 SPEC = f"""
@@ -25,15 +36,14 @@ SPEC = f"""
 
 def run(folder, spec, *options, status=0):
     write(folder / "experiment.yaml", spec.replace("LOG_PATH", str(folder / "log")))
-    if not (folder / "lab.yaml").exists():
-        write_lab(folder)
     arguments = ["experiment.yaml", "--lab", "lab.yaml", *options]
     return wattbench("run", *arguments, cwd=folder, status=status)
 
 
 @pytest.fixture(scope="module")
-def typed(tmp_path_factory):
+def typed(tmp_path_factory, workdir):
     folder = tmp_path_factory.mktemp("typed")
+    write_lab(folder, local=isolated(folder, local=True, workdir=workdir))
     return folder, run(folder, SPEC + "    measure: {retries: 0}\n", "--out", "out")
 
 
@@ -73,7 +83,7 @@ class TestAFinishedCampaign:
         assert (typed[0] / "out/campaign.db").read_bytes() == before
 
     def test_it_keeps_nothing_of_the_lab(self, typed):
-        assert b"work-local" not in (typed[0] / "out/campaign.db").read_bytes()
+        assert b"work-shared" not in (typed[0] / "out/campaign.db").read_bytes()
 
     def test_the_database_alone_is_enough(self, typed, tmp_path):
         shutil.copy(typed[0] / "out/campaign.db", tmp_path)
@@ -83,32 +93,48 @@ class TestAFinishedCampaign:
         assert (tmp_path / page).read_bytes() == (typed[0] / "out" / page).read_bytes()
         wattbench("compare", typed[0] / "out", tmp_path, "--fail-above", "5%")
 
+    @pytest.mark.parametrize("command", ["status", "export"])
+    def test_output_that_finds_no_room_is_one_plain_error(self, typed, command):
+        with Path("/dev/full").open("w") as full:
+            arguments = [*COMMAND, command, typed[0] / "out"]
+            done = subprocess.run(arguments, stdout=full, stderr=subprocess.PIPE, text=True)
+        assert (done.returncode, done.stderr) == (1, "error: No space left on device\n")
+
     def test_a_later_format_is_refused(self, typed, tmp_path):
         with closing(sqlite3.connect(shutil.copy(typed[0] / "out/campaign.db", tmp_path))) as db:
             db.execute("PRAGMA user_version = 99")
         assert "format 99" in wattbench("export", tmp_path, status=2).stderr
 
 
-def test_bad_cells_become_rows_and_the_rest_go_on(tmp_path):
+def test_bad_cells_become_rows_and_the_rest_go_on(tmp_path, lab):
     write(tmp_path / "broken/main.c", "int main(void) { return undeclared; }")
     spec = """
         name: bad
-        targets: {broken: {source: broken, build: cc main.c}}
+        vars: {log: LOG_PATH, nothing: []}
+        targets:
+          broken: {source: broken, build: cc main.c}
+          mute: {source: broken, serves: exit 7}
         benchmarks:
           - {name: good, command: "true"}
           - {name: crash, command: [sh, -c, "kill -SEGV $$"]}
           - {name: refuse, command: [sh, -c, "echo no such curve >&2; exit 3"]}
-          - {name: hang, command: [sleep, 100], timeout: 200ms}
+          - {name: hang, command: [sleep, 100], timeout: 2s,
+             before: [sh, -c, "echo hang >>$0", "{log}"]}
           - {name: flood, command: "yes"}
           - {name: garbage, kind: native, command: [sh, -c, "head -c 999 /dev/urandom >&3"]}
           - {name: absent, command: no-such-program}
           - {name: unbuilt, target: broken, command: ./a.out}
-        measure: {runs: 2}
+          - {name: unserved, target: mute, command: "true"}
+          - {name: wordless, command: ["{nothing}"]}
+        measure: {runs: 3}
     """
-    assert "undeclared" in run(tmp_path, spec, "--out", "out", status=1).stderr
+    said = run(tmp_path, f"{spec}    {ONE_TABLE}", "--out", "out", status=1).stderr
+    assert "undeclared" in said and "left out" not in said
+    assert (tmp_path / "log").read_text() == "hang\n", "a time-out is waited for once"
     rows = {row["benchmark"]: row for row in exported(tmp_path / "out", metric="time")}
     assert rows.pop("good")["status"] == "ok"
     assert all(row["value"] is None and row["note"] for row in rows.values())
     assert rows.pop("hang")["status"] == "timeout"
-    assert [row["status"] for row in rows.values()] == ["failed"] * 6
+    assert [row["status"] for row in rows.values()] == ["failed"] * 8
     assert "no such curve" in rows["refuse"]["note"] and "undeclared" in rows["unbuilt"]["note"]
+    assert "exit status 7" in rows["unserved"]["note"]

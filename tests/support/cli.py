@@ -27,9 +27,15 @@ def start(*arguments, cwd):
 
 
 def exported(folder, *options, **wanted):
-    """The exported rows that have the wanted values."""
-    rows = json.loads(wattbench("export", folder, "--format", "json", *options).stdout)
-    return having(rows, **wanted)
+    """The exported rows that have the wanted values. In this process, to import pandas once."""
+    from typer.testing import CliRunner
+
+    from wattbench.cli.app import app
+
+    arguments = ["export", str(folder), "--format", "json", *options]
+    done = CliRunner().invoke(app, arguments, catch_exceptions=False)
+    assert done.exit_code == 0, done.output
+    return having(json.loads(done.stdout_bytes), **wanted)
 
 
 def having(rows, **wanted):

@@ -59,6 +59,11 @@ class Tickets:
     def wait_for(self, count):
         wait_until(lambda: len(self.drawn()) >= count)
 
+    def spool(self):
+        """Of the runner that is working now."""
+        arguments = Path(f"/proc/{self.drawn()[-1][0]}/cmdline").read_text().split("\0")
+        return Path(arguments[arguments.index("attach") + 1], "runner.spool")
+
     def signal_runner(self, number):
         runner = self.drawn()[-1][0]
         try:

@@ -1,7 +1,6 @@
 """What happens at each of a runner's breaks: store what came, and send what is next."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
 from itertools import islice
 
 from wattbench.campaign.passes import Bench, Pass
@@ -40,7 +39,7 @@ class Collector:
                     self._bench.progress.say(record.message)
                     if record.warning:
                         ledger.warn(record.message)
-            ledger.set_cursor(asdict(pause.cursor))
+            ledger.set_cursor(pause.cursor)
 
     def _collect(self, results: list[JobResult]) -> None:
         if not results:

@@ -2,7 +2,8 @@
 
 import signal
 import threading
-from collections.abc import Iterator, Mapping
+import time
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 
@@ -16,6 +17,10 @@ from wattbench.campaign.turns import Turns
 from wattbench.store.database import Database
 from wattbench.store.header import finish_if_complete, read_header
 from wattbench.store.ledger import Ledger
+
+_POLL_S = 0.25
+_ECHO_S = 1.0
+"""A wrapper such as `timeout` passes a signal on, so that one Ctrl-C can arrive twice."""
 
 
 def conduct(plan: Plan, sources: Mapping[str, Sources], database: Database, detach: bool) -> None:
@@ -39,10 +44,12 @@ def conduct(plan: Plan, sources: Mapping[str, Sources], database: Database, deta
         sessions = [Session(bench, campaign_id, turns, detach) for bench in benches]
         with _signals_set(cancel), ThreadPoolExecutor(len(sessions) or 1) as pool:
             futures = [pool.submit(session.run) for session in sessions]
-            while not cancel.is_set() and wait(futures, timeout=0.5).not_done:
+            while not cancel.is_set() and wait(futures, _POLL_S).not_done:
                 pass
             if cancel.is_set():
                 progress.say("stopping the hosts; press Ctrl-C again to leave them as they are")
+            # Again and again, since a host may be just between two of its commands.
+            while wait(futures, _POLL_S).not_done:
                 for session in sessions:
                     session.interrupt()
     for future in futures:
@@ -54,13 +61,20 @@ def conduct(plan: Plan, sources: Mapping[str, Sources], database: Database, deta
 
 @contextmanager
 def _signals_set(cancel: threading.Event) -> Iterator[None]:
+    arrivals: list[float] = []
+
     def stop(number: int, _: object) -> None:
-        cancel.set()
-        signal.signal(number, signal.SIG_DFL)
+        arrivals.append(time.monotonic())
+        if len(arrivals) == 1:
+            cancel.set()
+        elif arrivals[-1] - arrivals[0] > _ECHO_S:
+            signal.signal(number, signal.SIG_DFL)
+            signal.raise_signal(number)
 
     def carry_on(*_: object) -> None:
         """A closed terminal is no reason to lose a night."""
 
+    handlers: dict[int, Callable[[int, object], None]]
     handlers = {signal.SIGINT: stop, signal.SIGTERM: stop, signal.SIGHUP: carry_on}
     before = {number: signal.signal(number, handler) for number, handler in handlers.items()}
     try:

@@ -1,6 +1,6 @@
 """Give each cell of a host its build."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from wattbench.build.builder import Build, Builder, BuildFailed, Unserved
 from wattbench.build.sources import Sources, pack
@@ -30,20 +30,16 @@ def pack_sources(plan: Plan) -> dict[str, Sources]:
 
 
 def assignments(
-    plan: Plan, host: str, sources: Mapping[str, Sources], builder: Builder
-) -> Iterator[tuple[str, Values | Unserved, Sequence[Cell]]]:
-    """Each build that the host needs, or reason why it has none: target, values and cells."""
-    for name, cells in plan.cells_by_target(host).items():
-        target = plan.experiment.targets.get(name)
-        if target is None:
-            yield name, {}, cells
-            continue
-        groups: dict[object, tuple[Values | Unserved, list[Cell]]] = {}
-        answers = builder.assign(target, sources[name], [plan.values(host, at) for at in cells])
-        for cell, answer in zip(cells, answers, strict=True):
-            key = answer if isinstance(answer, Unserved) else tuple(sorted(answer.items()))
-            groups.setdefault(key, (answer, []))[1].append(cell)
-        yield from ((name, answer, served) for answer, served in groups.values())
+    plan: Plan, host: str, name: str, cells: Sequence[Cell], sources: Sources, builder: Builder
+) -> Iterable[tuple[Values | Unserved, Sequence[Cell]]]:
+    """A target's cells, by the values that decide their build or the reason why they have none."""
+    target = plan.experiment.targets.get(name)
+    groups: dict[object, tuple[Values | Unserved, list[Cell]]] = {}
+    answers = builder.assign(target, sources, [plan.values(host, cell) for cell in cells])
+    for cell, answer in zip(cells, answers, strict=True):
+        key = answer if isinstance(answer, Unserved) else tuple(sorted(answer.items()))
+        groups.setdefault(key, (answer, []))[1].append(cell)
+    return groups.values()
 
 
 class Deployment:
@@ -52,6 +48,7 @@ class Deployment:
         self._host = host
         self._sources = sources
         self._builds: dict[int, tuple[Build, Values]] = {}
+        self._facts: list[dict[str, str]] = []
         self._cache = ""
         self.done = False
         self.failures: list[str] = []
@@ -65,32 +62,47 @@ class Deployment:
         self, builder: Builder, workdir: str, ledger: Ledger, say: Callable[[str], None]
     ) -> None:
         self._cache = f"{workdir}/cache"
-        self.failures = []
-        placements, facts = [], []
-        for name, values, cells in assignments(self._plan, self._host, self._sources, builder):
-            if isinstance(values, Unserved):
-                placements += [Placement(cell.id, None, "skipped", values.reason) for cell in cells]
-                continue
+        self._builds, self._facts, self.failures = {}, [], []
+        placements: list[Placement] = []
+        for name, cells in self._plan.cells_by_target(self._host).items():
             if name:
                 say(f"preparing target {name}")
-            target = self._plan.experiment.targets.get(name)
-            try:
-                build = builder.build(target, self._sources[name], values)
-            except BuildFailed as error:
-                self.failures.append(f"target {name} did not build")
-                note = f"{self.failures[-1]}: {error}"
-                placements += [Placement(cell.id, None, "failed", note) for cell in cells]
-                continue
-            placements += [Placement(cell.id, build.key) for cell in cells]
-            self._builds |= {cell.id: (build, values) for cell in cells}
-            if name:
-                facts.append({f"{name}: {key}": text for key, text in build.facts.items()})
+            placements += self._place(name, cells, builder, say)
         with ledger.database.transaction():
             self._refuse_other_builds(placements, ledger.builds_in_use())
             ledger.place(placements)
-            for found in facts:
-                ledger.add_facts(found)
+            for facts in self._facts:
+                ledger.add_facts(facts)
         self.done = True
+
+    def _place(
+        self, name: str, cells: Sequence[Cell], builder: Builder, say: Callable[[str], None]
+    ) -> Iterator[Placement]:
+        def failed(error: BuildFailed, cells: Sequence[Cell]) -> list[Placement]:
+            failure = f"target {name} did not build" if name else "the inputs were not unpacked"
+            if failure not in self.failures:
+                self.failures.append(failure)
+                say(f"{failure}; the rest go on, and `wattbench status` shows why")
+            return [Placement(cell.id, None, "failed", f"{failure}: {error}") for cell in cells]
+
+        target, sources = self._plan.experiment.targets.get(name), self._sources[name]
+        try:
+            groups = assignments(self._plan, self._host, name, cells, sources, builder)
+        except BuildFailed as error:
+            yield from failed(error, cells)
+            return
+        for values, group in groups:
+            if isinstance(values, Unserved):
+                yield from (Placement(cell.id, None, "skipped", values.reason) for cell in group)
+                continue
+            try:
+                build = builder.build(target, sources, values)
+            except BuildFailed as error:
+                yield from failed(error, group)
+                continue
+            self._builds |= {cell.id: (build, values) for cell in group}
+            self._facts.append({f"{name}: {key}": text for key, text in build.facts.items()})
+            yield from (Placement(cell.id, build.key) for cell in group)
 
     def _refuse_other_builds(self, placements: list[Placement], before: dict[int, str]) -> None:
         for placement in placements:
@@ -108,9 +120,11 @@ class Deployment:
         values = {**self._plan.values(self._host, cell), **chosen}
         prefix = self._plan.hosts[self._host].run_prefix if benchmark.target else ()
         env = {key: placeholders.fill(text, values) for key, text in benchmark.env.items()}
+        # With no words at all the runner would idle, and that would pass for a time.
+        command = placeholders.fill_arguments(benchmark.command, values) or ("",)
         return Job(
             job_id,
-            argv=prefix + placeholders.fill_arguments(benchmark.command, values),
+            argv=prefix + command,
             cwd=build.folder,
             env={"WATTBENCH_CACHE": self._cache, **env},
             timeout_s=benchmark.timeout,

@@ -5,6 +5,7 @@ import itertools
 import os
 import re
 import shlex
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
@@ -14,6 +15,7 @@ from wattbench.errors import InputError
 from wattbench.store.database import FILE_NAME
 
 REPORT = "report"
+_TRIES, _PAUSE_S = 10, 0.05
 
 
 def slug(name: str) -> str:
@@ -50,20 +52,34 @@ def resume_command(folder: Path) -> str:
 @contextmanager
 def held(folder: Path) -> Iterator[None]:
     """Be the campaign's only controller. The lock goes with the process, however that ends."""
+    with _opened(folder) as descriptor:
+        # `is_held` has the lock for an instant.
+        for _ in range(_TRIES):
+            if _lock(descriptor, fcntl.LOCK_EX):
+                break
+            time.sleep(_PAUSE_S)
+        else:
+            raise InputError(f"another wattbench is working on {folder}")
+        yield
+
+
+def is_held(folder: Path) -> bool:
+    with _opened(folder) as descriptor:
+        return not _lock(descriptor, fcntl.LOCK_SH)
+
+
+@contextmanager
+def _opened(folder: Path) -> Iterator[int]:
     descriptor = os.open(folder, os.O_RDONLY)
     try:
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise InputError(f"another wattbench is working on {folder}") from None
-        yield
+        yield descriptor
     finally:
         os.close(descriptor)
 
 
-def is_held(folder: Path) -> bool:
+def _lock(descriptor: int, kind: int) -> bool:
     try:
-        with held(folder):
-            return False
-    except InputError:
-        return True
+        fcntl.flock(descriptor, kind | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True

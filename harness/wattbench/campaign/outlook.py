@@ -46,7 +46,8 @@ def unserved(plan: Plan, host: str, sources: Mapping[str, Sources]) -> dict[str,
     found: dict[str, list[Cell]] = {}
     with open_host(settings, folder, tell, threading.Event()) as machine:
         builder = Builder(machine, settings, survey(machine, settings), folder)
-        for _, answer, cells in assignments(plan, host, sources, builder):
-            if isinstance(answer, Unserved):
-                found.setdefault(answer.reason, []).extend(cells)
+        for name, cells in plan.cells_by_target(host).items():
+            for answer, group in assignments(plan, host, name, cells, sources[name], builder):
+                if isinstance(answer, Unserved):
+                    found.setdefault(answer.reason, []).extend(group)
     return found

@@ -3,6 +3,7 @@
 It is drawn only when a runner takes a break, so that drawing never disturbs a measurement.
 """
 
+import sys
 import time
 from contextlib import suppress
 from typing import Self
@@ -27,11 +28,14 @@ class Progress:
             auto_refresh=False,
             redirect_stdout=False,
             redirect_stderr=False,
-            disable=not console.is_terminal,
+            disable=not (sys.stderr.isatty() and console.is_interactive),
         )
 
     def __enter__(self) -> Self:
         self.bars.start()
+        if not self.bars.disable:
+            # A second Ctrl-C ends us on the spot, and would leave the cursor hidden.
+            self.bars.console.show_cursor()
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -82,7 +86,12 @@ class HostProgress:
         if self._progress.bars.disable:
             self.say("finished")
 
-    def _draw(self, done: int, text: str) -> None:
+    def ended(self, how: str, why: str = "") -> None:
+        """The host is left short of its last job."""
+        self._draw(None, how)
+        self.say(f"{how}: {why}" if why else how)
+
+    def _draw(self, done: int | None, text: str) -> None:
         with suppress(OSError):
             self._progress.bars.update(
                 self._bar, completed=done, total=self._total, text=text, refresh=True

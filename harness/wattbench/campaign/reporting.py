@@ -1,10 +1,10 @@
 """From stored campaigns to their report."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
-from wattbench_analysis.report import WrittenReport, write_report
-
+from wattbench.campaign.remarks import describe_warnings
 from wattbench.errors import InputError
 from wattbench.spec.document import Document
 from wattbench.spec.load import LoadedSpec, parse_experiment
@@ -12,15 +12,23 @@ from wattbench.store.database import Database
 from wattbench.store.header import read_header
 from wattbench.store.load import load_campaign
 from wattbench_analysis.declarations import ReportSpec
+from wattbench_analysis.report import WrittenReport, write_report
 
 
 def report_on(folders: Sequence[Path], spec: LoadedSpec | None, out: Path) -> WrittenReport:
+    """Its warnings begin with the campaigns' own."""
     campaigns = [load_campaign(folder) for folder in folders]
     declared, files = (spec.experiment.report, spec.files) if spec else stored_report(folders)
     try:
-        return write_report(campaigns, declared, files, out)
+        written = write_report(campaigns, declared, files, out)
     except FileExistsError as error:
         raise InputError(str(error)) from None
+    own = describe_warnings(
+        pair
+        for campaign in campaigns
+        for pair in zip(campaign.warnings["host"], campaign.warnings["message"], strict=True)
+    )
+    return replace(written, warnings=(*own, *written.warnings))
 
 
 def stored_report(folders: Sequence[Path]) -> tuple[ReportSpec, Mapping[str, str]]:

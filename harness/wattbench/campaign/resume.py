@@ -1,7 +1,9 @@
 """Take up a stored campaign exactly as it was planned."""
 
+import io
 import json
 import os
+import tarfile
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -62,8 +64,9 @@ def _in_another_lab(plan: Plan, lab: LoadedLab) -> Plan:
         changed = {
             "vars": before.vars != now.vars,
             "run_prefix": before.run_prefix != now.run_prefix,
-            "meter": [(meter.name, meter.driver, meter.power) for meter in before.meter]
-            != [(meter.name, meter.driver, meter.power) for meter in now.meter],
+            "noise": (before.noise.pin, before.noise.tune) != (now.noise.pin, now.noise.tune),
+            "meter": [each.identity for each in before.meter]
+            != [each.identity for each in now.meter],
         }
         for key in filter(changed.__getitem__, changed):
             cause = "this differs from the lab that the campaign began with"
@@ -78,11 +81,27 @@ def _change(plan: Plan, sources: Mapping[str, Sources]) -> str | None:
     except InputError as error:
         return f"{error}\nThe spec or its sources have changed"
     # The report section decides nothing that is measured.
-    if now.model_copy(update={"report": plan.experiment.report}) != plan.experiment:
+    measured = (key for key in type(now).model_fields if key != "report")
+    if any(getattr(now, key) != getattr(plan.experiment, key) for key in measured):
         return f"{plan.spec.path} has changed"
     for name, each in packed.items():
-        if each.digest != sources[name].digest:
-            return (
-                f"the sources of target {name} have changed" if name else "the inputs have changed"
-            )
+        if each.digest != sources[name].digest and (files := _differing(each, sources[name])):
+            whose = f"the sources of target {name}" if name else "the inputs"
+            more = f" and {len(files) - 1:,} more" if files[1:] else ""
+            return f"{whose} have changed ({files[0]}{more})"
     return None
+
+
+def _differing(now: Sources, before: Sources) -> list[str]:
+    """Files only, since an empty folder vanishes from the sources once a campaign is put in it."""
+    return sorted({name for _, name, *_ in _files(now) ^ _files(before)})
+
+
+def _files(sources: Sources) -> set[tuple[str, str, int, bytes | str]]:
+    found: set[tuple[str, str, int, bytes | str]] = set()
+    for place, part in sources.parts.items():
+        with tarfile.open(fileobj=io.BytesIO(part.tar)) as tar:
+            for member in (member for member in tar if not member.isdir()):
+                content = part.tar[member.offset_data : member.offset_data + member.size]
+                found.add((place, member.name, member.mode, member.linkname or content))
+    return found

@@ -3,34 +3,22 @@
 import getpass
 import hashlib
 import platform
-import random
-import time
-from collections.abc import Callable, Iterator
-from contextlib import (
-    AbstractContextManager,
-    ExitStack,
-    closing,
-    contextmanager,
-    nullcontext,
-    suppress,
-)
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, nullcontext, suppress
 
 from wattbench.build.builder import Builder
 from wattbench.campaign.collector import Collector
 from wattbench.campaign.passes import Bench, Pass
+from wattbench.campaign.patience import Patience
 from wattbench.campaign.timing import TimingPass
 from wattbench.campaign.turns import Cancelled, Turns
 from wattbench.errors import WattbenchError
 from wattbench.hosts.base import Host, HostError, LinkLost
 from wattbench.hosts.facts import Survey, survey
 from wattbench.hosts.registry import open_host
-from wattbench.runner.client import Cursor, Link, Runner
+from wattbench.runner.client import Link, Runner
 from wattbench.store.database import StoreError
 
-FIRST_CONTACT_S = 10.0
-"""A host that has not answered yet is more likely mistyped or off than briefly away."""
-_FIRST_WAIT_S = 0.25
-_LONGEST_WAIT_S = 30.0
 _SAME_MACHINE = ("board", "cpu", "architecture", "word size")
 
 
@@ -56,9 +44,7 @@ class Session:
         self._settings = bench.plan.hosts[bench.host]
         self._say = bench.progress.say
         self._runner: Runner | None = None
-        self._building: tuple[Host, Builder] | None = None
-        self._give_up_at = 0.0
-        self._wait_s = _FIRST_WAIT_S
+        self._to_interrupt: tuple[Host | Builder, ...] = ()
 
     def run(self) -> None:
         bench = self._bench
@@ -79,127 +65,132 @@ class Session:
         except WattbenchError as error:
             if not bench.cancel.is_set():
                 bench.ledger.set_state("failed", str(error))
-                self._say(f"failed: {error}")
+                bench.progress.ended("failed", str(error))
         finally:
             self._turns.had_a_chance(bench.host)
 
     def interrupt(self) -> None:
-        """From another thread, once `cancel` is set: a build does not look at it."""
-        for each in self._building or ():
+        """From another thread, once `cancel` is set: connecting and building do not look at it."""
+        for each in self._to_interrupt:
             each.close()
 
     def _stop_if_cancelled(self) -> None:
-        if self._bench.cancel.is_set() and self._runner:
+        if not self._bench.cancel.is_set():
+            return
+        if self._runner:
             try:
                 self._runner.stop()
             except WattbenchError as error:
                 self._say(f"could not be stopped, and will finish its jobs: {error}")
+        elif any(self._bench.ledger.open_tasks()):
+            self._say("was not reached, and will finish any jobs that it is working on")
 
     def _persist(self, host: Host, collector: Collector) -> None:
-        self._give_up_at = time.monotonic() + min(FIRST_CONTACT_S, self._settings.give_up_after)
+        patience = Patience(self._settings.give_up_after)
         while True:
             try:
-                return self._attempt(host, collector)
+                return self._attempt(host, collector, patience)
             except LinkLost as error:
                 self._turns.had_a_chance(self._bench.host)
                 host.close()
-                if self._give_up_at == 0:
-                    self._give_up_at = time.monotonic() + self._settings.give_up_after
-                if self._bench.cancel.is_set() or time.monotonic() > self._give_up_at:
+                pause_s = patience.next_pause()
+                if pause_s is None or self._bench.cancel.is_set():
                     raise
                 self._say(f"{error}; trying again")
-            # Jitter keeps hosts behind one server from all coming back at once.
-            if self._bench.cancel.wait(self._wait_s * random.uniform(0.5, 1)):
+            if self._bench.cancel.wait(pause_s):
                 raise Cancelled
-            self._wait_s = min(2 * self._wait_s, _LONGEST_WAIT_S)
 
-    def _attempt(self, host: Host, collector: Collector) -> None:
-        bench = self._bench
-        found = survey(host, self._settings)
+    def _attempt(self, host: Host, collector: Collector, patience: Patience) -> None:
+        bench, settings = self._bench, self._settings
+        with self._interruptible(host):
+            found = survey(host, settings)
         if not self._runner:
-            self._give_up_at = 0
+            patience.renew()
         self._record(found)
-        if self._settings.local and not self._settings.cross:
+        if not self._runner:
+            collector.prepare()
+        if settings.local and not settings.cross:
             self._turns.let_cross_builds_go_first()
+        builder = Builder(host, settings, found, bench.plan.lab.folder)
         with self._turns.machine(found.machine, self._waiting_for_a_turn):
-            builder = Builder(host, self._settings, found, bench.plan.lab.folder)
             if not self._runner:
-                with self._building_on(host, builder):
+                with self._building(host, builder):
                     self._runner = self._make_runner(host, builder.runner(), found)
-
-            def deploy() -> None:
-                with self._building_on(host, builder):
-                    bench.deployment.deploy(builder, found.workdir, bench.ledger, self._say)
-                self._turns.had_a_chance(bench.host)
-
-            with closing(self._runner.attach(Cursor(**bench.ledger.cursor))) as link:
-                finished = self._work(link, collector, deploy)
-            if finished:
-                self._finish(self._runner)
-
-    def _work(self, link: Link, collector: Collector, deploy: Callable[[], None]) -> bool:
-        """True when every job is collected; False when the host is left to work alone."""
-        bench = self._bench
-        with ExitStack() as timing_the_controller:
-            fed = False
-            while True:
-                pause = link.wait(bench.cancel)
-                # This machine stays paused, since storing would disturb it. Another need not.
-                if fed and not self._settings.local and collector.may_store_later(pause, link):
-                    link.end_break()
-                    collector.store(pause)
-                    collector.show_progress()
-                    continue
-                collector.store(pause)
-                if bench.cancel.is_set():
-                    raise Cancelled
-                self._give_up_at, self._wait_s = 0, _FIRST_WAIT_S
-                if not pause.ready:
-                    self._turns.had_a_chance(bench.host)
-                    continue
-                if self._detach and not link.survives_logout:
-                    raise HostError(
-                        "it ends a login's processes at logout, so it cannot be left working; "
-                        "run `loginctl enable-linger` there, or `resume` now and stay connected"
-                    )
+            with closing(self._runner.attach(bench.ledger.cursor)) as link:
+                self._await_the_lock(link, collector, patience)
                 # Building only under the machine's lock keeps it out of others' measurements.
                 if not bench.deployment.done:
-                    deploy()
-                if self._settings.local and not fed:
-                    timing_the_controller.enter_context(self._turns.controller())
-                if not (fed := collector.feed(link)):
-                    return True
-                if self._detach:
-                    self._say("left working")
-                    return False
+                    with self._building(host, builder):
+                        bench.deployment.deploy(builder, found.workdir, bench.ledger, self._say)
+                    self._turns.had_a_chance(bench.host)
+                with self._turns.controller() if settings.local else nullcontext():
+                    while collector.feed(link):
+                        if self._detach:
+                            bench.progress.ended("left working")
+                            return
+                        self._next_break(link, collector)
+            self._finish(self._runner)
+
+    def _await_the_lock(self, link: Link, collector: Collector, patience: Patience) -> None:
+        while True:
+            pause = link.wait(self._bench.cancel)
+            collector.store(pause)
+            self._check_cancel()
+            patience.renew()
+            if pause.ready:
+                break
+            self._turns.had_a_chance(self._bench.host)
+        if self._detach and not link.survives_logout:
+            raise HostError(
+                "it ends a login's processes at logout, so it cannot be left working; "
+                "run `loginctl enable-linger` there, or `resume` now and stay connected"
+            )
+
+    def _next_break(self, link: Link, collector: Collector) -> None:
+        """Collect until the host pauses at a break where it may need more jobs."""
+        pause = link.wait(self._bench.cancel)
+        # This machine stays paused, since storing would disturb it. Another need not.
+        while not self._settings.local and collector.may_store_later(pause, link):
+            link.end_break()
+            collector.store(pause)
+            collector.show_progress()
+            pause = link.wait(self._bench.cancel)
+        collector.store(pause)
+        self._check_cancel()
 
     def _finish(self, runner: Runner) -> None:
-        if failures := self._bench.deployment.failures:
-            runner.stop()
-            raise HostError("; ".join(dict.fromkeys(failures)))
-        self._bench.ledger.set_state("finished")
-        self._bench.progress.finished()
-        # All is collected, so a link that is lost now only leaves a folder for `clean`.
-        with suppress(LinkLost):
+        failures = self._bench.deployment.failures
+        if not failures:
+            self._bench.ledger.set_state("finished")
+            self._bench.progress.finished()
+        # All is collected, so a failure here only leaves a folder behind.
+        with suppress(HostError, LinkLost):
             runner.remove()
+        if failures:
+            raise HostError("; ".join(failures))
+
+    def _check_cancel(self) -> None:
+        if self._bench.cancel.is_set():
+            raise Cancelled
 
     def _waiting_for_a_turn(self) -> None:
         self._turns.had_a_chance(self._bench.host)
         self._say("waiting for another host on the same machine")
 
     @contextmanager
-    def _building_on(self, host: Host, builder: Builder) -> Iterator[None]:
-        turn: AbstractContextManager[None] = (
-            self._turns.controller() if self._settings.cross else nullcontext()
-        )
-        with turn:
-            self._building = host, builder
-            try:
-                if self._bench.cancel.is_set():
-                    raise Cancelled
-                yield
-            finally:
-                self._building = None
+    def _building(self, host: Host, builder: Builder) -> Iterator[None]:
+        turn = self._turns.controller() if self._settings.cross else nullcontext()
+        with turn, self._interruptible(host, builder):
+            yield
+
+    @contextmanager
+    def _interruptible(self, *to_close: Host | Builder) -> Iterator[None]:
+        self._check_cancel()
+        self._to_interrupt = to_close
+        try:
+            yield
+        finally:
+            self._to_interrupt = ()
 
     def _record(self, found: Survey) -> None:
         ledger = self._bench.ledger

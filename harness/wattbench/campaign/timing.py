@@ -4,13 +4,18 @@ import random
 from collections.abc import Mapping
 from dataclasses import replace
 
-from wattbench.campaign.passes import Pass
+from wattbench.campaign.passes import Bench, Pass
+from wattbench.campaign.plan import Cell
 from wattbench.campaign.precision import runs_wanted
+from wattbench.kinds.base import Outcome
 from wattbench.kinds.registry import KINDS
 from wattbench.runner.client import Link
 from wattbench.runner.jobs import Job
 from wattbench.runner.records import JobResult
 from wattbench.store.ledger import TIMING, Task
+from wattbench_analysis.section import unknown
+
+_MOST_FAILURES_SAID = 5
 
 
 def interleaved(runs: Mapping[int, range], seed: str) -> list[tuple[int, int]]:
@@ -30,6 +35,10 @@ def interleaved(runs: Mapping[int, range], seed: str) -> list[tuple[int, int]]:
 class TimingPass(Pass):
     name = TIMING
 
+    def __init__(self, bench: Bench) -> None:
+        super().__init__(bench)
+        self._failures_said: set[int] = set()
+
     def plan(self, link: Link) -> list[Task]:
         plan, ledger = self.bench.plan, self.bench.ledger
         planned = ledger.runs_planned(self.name)
@@ -38,6 +47,8 @@ class TimingPass(Pass):
         }
         if not wanted and not plan.options.quick:
             wanted = runs_wanted(plan, ledger, planned)
+        if not wanted:
+            self._warn_of_unused_iterations()
         runs = {cell: range(planned.get(cell, 0) + 1, last + 1) for cell, last in wanted.items()}
         seed = f"{plan.experiment.measure.seed} {ledger.last_job}"
         return [Task(self.name, cell, run) for cell, run in interleaved(runs, seed)]
@@ -47,7 +58,7 @@ class TimingPass(Pass):
         assert task.cell is not None
         cell = plan.cells[task.cell]
         return KINDS[cell.benchmark.kind].timing_job(
-            self.bench.deployment.job(job_id, cell),
+            replace(self.bench.deployment.job(job_id, cell), group=cell.id + 1),
             cell.benchmark,
             plan.experiment.measure.auto_time,
             plan.options.quick,
@@ -60,6 +71,7 @@ class TimingPass(Pass):
         outcome = KINDS[cell.benchmark.kind].read(result, cell.benchmark)
         if outcome.status != "ok":
             result = replace(result, disturbances=())
+            self._say_early(cell, outcome)
         ledger.close_job(result, outcome)
         ledger.add_samples(result.job, cell.id, outcome.samples)
         if outcome.facts:
@@ -72,3 +84,26 @@ class TimingPass(Pass):
         retries = 0 if plan.options.quick else plan.experiment.measure.retries
         if result.disturbances and task.attempt <= retries:
             ledger.add_tasks([replace(task, attempt=task.attempt + 1)])
+
+    def _say_early(self, cell: Cell, outcome: Outcome) -> None:
+        """So that a mistake can be mended before the night is spent."""
+        said = self._failures_said
+        if outcome.status != "skipped" and cell.id not in said and len(said) < _MOST_FAILURES_SAID:
+            said.add(cell.id)
+            self.bench.progress.say(f"{outcome.status}: {cell}: {outcome.note}")
+
+    def _warn_of_unused_iterations(self) -> None:
+        """Cells differ in their operations, so it takes all of them to show a name to be wrong."""
+        plan, ledger = self.bench.plan, self.bench.ledger
+        operations = ledger.operations()
+        for benchmark in (each for each in plan.experiment.benchmarks if each.iterations):
+            cells = [cell.id for cell in plan.cells if cell.benchmark is benchmark]
+            told = [operations[cell] for cell in cells if cell in operations]
+            # A cell that was left out, skipped or failed may be the one that has the operation.
+            if len(told) < sum(1 for _ in benchmark.combinations()):
+                continue
+            found = set[str]().union(*told)
+            for name in benchmark.iterations:
+                if found and name not in {*found, "default"}:
+                    cause = unknown("operation", name, found)
+                    ledger.warn(f"{benchmark.name}: `iterations` has an {cause}")

@@ -1,5 +1,6 @@
 """The command line. Commands import what is slow to load only when they run."""
 
+import io
 import os
 import sys
 
@@ -10,6 +11,8 @@ from wattbench.terminal import tell
 def main() -> None:
     from wattbench.cli.app import app
 
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="wattbench")
     except WattbenchError as error:
@@ -18,4 +21,6 @@ def main() -> None:
     except OSError as error:
         place = f"{os.fsdecode(error.filename)}: " if error.filename else ""
         tell(f"error: {place}{error.strerror or error}")
+        # What standard output would not take must not fail again at the exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
         sys.exit(1)

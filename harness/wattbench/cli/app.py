@@ -1,5 +1,6 @@
 """The commands, and an example of each."""
 
+from collections.abc import Callable
 from importlib import import_module
 from typing import Annotated
 
@@ -28,7 +29,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
-_COMMANDS = [
+_COMMANDS: list[tuple[Callable[..., None], str]] = [
     (init.init, "init my-study --from ibs"),
     (check.check, "check experiment.yaml --lab lab.yaml"),
     (doctor.doctor, "doctor --lab lab.yaml"),

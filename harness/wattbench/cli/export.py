@@ -47,3 +47,4 @@ def export(
         output.write_bytes(content)
     else:
         sys.stdout.buffer.write(content)
+        sys.stdout.flush()

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from wattbench.errors import InputError
+from wattbench.terminal import tell
 
 if TYPE_CHECKING:
     from wattbench.campaign.plan import Plan
@@ -44,6 +45,7 @@ def make_plan(
 ) -> "Plan":
     from wattbench.campaign.plan import Options, Plan
     from wattbench.spec.load import load_lab, load_spec
+    from wattbench.spec.references import unused_parameters
     from wattbench_analysis.section import unknown
 
     wanted: dict[str, list[str]] = {}
@@ -55,7 +57,10 @@ def make_plan(
     for metric in set(_listed(metrics)) - {"time", "energy"}:
         raise InputError(f"--metrics: {unknown('metric', metric, ['time', 'energy'])}")
     options = Options(_listed(hosts), wanted, _listed(metrics), quick)
-    return Plan(load_spec(spec), load_lab(lab), options)
+    plan = Plan(load_spec(spec), load_lab(lab), options)
+    for warning in unused_parameters(plan.spec):
+        tell(f"warning: {warning}")
+    return plan
 
 
 def _listed(given: list[str] | None) -> list[str]:

@@ -32,11 +32,15 @@ def report(
     write_and_show(folders, spec, out or (first / REPORT if len(folders) == 1 else Path(REPORT)))
 
 
-def write_and_show(folders: Sequence[Path], spec: str | None, out: Path) -> None:
+def write_and_show(
+    folders: Sequence[Path], spec: str | None, out: Path, remarks: Sequence[str] = ()
+) -> None:
+    """Remarks and warnings follow the table, which would push them off the screen."""
     from wattbench.campaign.reporting import report_on
     from wattbench.spec.load import load_spec
 
     written = report_on(folders, load_spec(spec) if spec else None, out)
-    for warning in written.warnings:
-        tell(f"warning: {warning}")
-    show(f"{written.main_table}\n\nReport: {written.index}")
+    show(f"{written.main_table}\n")
+    for line in [*remarks, *(f"warning: {warning}" for warning in written.warnings)]:
+        tell(line)
+    show(f"Report: {written.index}")

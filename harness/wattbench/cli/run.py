@@ -1,5 +1,6 @@
 """`wattbench run` and `wattbench resume`."""
 
+import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -7,7 +8,6 @@ import typer
 
 from wattbench.cli.options import Folder, Hosts, Lab, Metrics, Only, Quick, Spec, make_plan
 from wattbench.cli.report import write_and_show
-from wattbench.cli.status import describe_troubles
 from wattbench.errors import WattbenchError
 from wattbench.terminal import show, tell
 
@@ -104,20 +104,33 @@ def _measure(plan: "Plan", sources: "dict[str, Sources]", folder: Path, detach: 
 
 
 def _conclude(folder: Path, detach: bool) -> None:
-    from wattbench.campaign.folder import REPORT, resume_command
+    from wattbench.campaign.folder import resume_command
+    from wattbench.campaign.remarks import describe_troubles
     from wattbench.store.database import Database
     from wattbench.store.standing import host_standings, troubles
 
     with Database.open(folder) as database:
         hosts, found = host_standings(database), troubles(database)
-    for line in describe_troubles(found):
-        tell(line)
+    remarks = describe_troubles(found)
     failed_hosts = [host.host for host in hosts if host.state == "failed"]
     if detach:
+        for line in remarks:
+            tell(line)
         show(f"To collect: {resume_command(folder)}")
     else:
-        write_and_show([folder], None, folder / REPORT)
+        _report(folder, remarks)
     if failed_hosts:
         tell(f"Not finished: {', '.join(failed_hosts)}. To try again: {resume_command(folder)}")
     if failed_hosts or any(trouble.status != "skipped" for trouble in found):
         raise typer.Exit(1)
+
+
+def _report(folder: Path, remarks: list[str]) -> None:
+    from wattbench.campaign.folder import REPORT
+
+    try:
+        write_and_show([folder], None, folder / REPORT, remarks)
+    except (WattbenchError, OSError):
+        again = f"wattbench report {shlex.quote(str(folder))} [--spec SPEC] [--out DIR]"
+        tell("\n".join([*remarks, f"The measurements are stored. For their report: {again}"]))
+        raise

@@ -9,7 +9,6 @@ from wattbench.kinds.native_report import PROTOCOL, Operation, Report, parse_rep
 from wattbench.runner.jobs import Job
 from wattbench.runner.records import JobResult
 from wattbench.spec.benchmark import Benchmark
-from wattbench_analysis.section import unknown
 
 _QUICK_TIME_S = 0.002
 _DEFAULT = "default"
@@ -43,7 +42,7 @@ class Native:
             samples=tuple(sample for each in operations for sample in _samples(each)),
             regions=tuple(each.region for each in operations if each.region and not each.skipped),
             facts=report.facts,
-            warnings=tuple(_warnings(report, benchmark)),
+            warnings=tuple(doubt for each in operations for doubt in _doubts(each, benchmark)),
         )
 
     def read_window(self, result: JobResult, benchmark: Benchmark) -> Outcome:
@@ -108,14 +107,6 @@ def _samples(operation: Operation) -> Iterator[Sample]:
         seconds = (region.end_ns - region.start_ns) / region.count / 1e9
         yield Sample(name, "time", "s", seconds, "monotonic")
     yield from operation.figures.values()
-
-
-def _warnings(report: Report, benchmark: Benchmark) -> Iterator[str]:
-    for name in benchmark.iterations:
-        if name != _DEFAULT and name not in report.operations:
-            yield f"`iterations` has an {unknown('operation', name, report.operations)}"
-    for operation in report.operations.values():
-        yield from _doubts(operation, benchmark)
 
 
 def _doubts(operation: Operation, benchmark: Benchmark) -> Iterator[str]:

@@ -29,6 +29,8 @@ class Job:
     """Record standard output, and not only its end after a failure."""
     alone: bool = False
     """Take a break before and after, so that the controller can read the clocks."""
+    group: int = 0
+    """Once a job times out, later ones of its group end so without being run. 0 is no group."""
 
     def encode(self) -> bytes:
         return frame(
@@ -43,6 +45,7 @@ class Job:
             words(self.before),
             words(self.after),
             words(f"{name}={value}" for name, value in self.env.items()),
+            self.group,
         )
 
 

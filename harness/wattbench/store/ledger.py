@@ -2,11 +2,11 @@
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Literal
 
 from wattbench.kinds.base import Outcome, Sample
-from wattbench.runner.records import HostState, JobResult
+from wattbench.runner.records import Cursor, HostState, JobResult
 from wattbench.store.database import Database
 
 State = Literal["unfinished", "failed", "finished"]
@@ -59,13 +59,13 @@ class Ledger:
         self.database.execute(update, machine, emulated, self.host)
 
     @property
-    def cursor(self) -> dict[str, object]:
+    def cursor(self) -> Cursor:
         stored = self.database.value("SELECT cursor FROM hosts WHERE name = ?", self.host)
-        return dict(json.loads(stored or "{}"))
+        return Cursor(**json.loads(stored or "{}"))
 
-    def set_cursor(self, cursor: Mapping[str, object]) -> None:
+    def set_cursor(self, cursor: Cursor) -> None:
         update = "UPDATE hosts SET cursor = ? WHERE name = ?"
-        self.database.execute(update, json.dumps(cursor), self.host)
+        self.database.execute(update, json.dumps(asdict(cursor)), self.host)
 
     def add_facts(self, facts: Mapping[str, str]) -> None:
         rows = ((self.host, key, value) for key, value in facts.items())
@@ -151,8 +151,8 @@ class Ledger:
     def supersede(self, task: Task) -> None:
         """Mark the attempts that this one replaces. Their samples stay."""
         self.database.execute(
-            "UPDATE jobs SET superseded = 1 WHERE host = ? AND cell = ? AND run = ? "
-            "AND pass = ? AND detail = ? AND attempt < ?",
+            "UPDATE jobs INDEXED BY jobs_by_run SET superseded = 1 "
+            "WHERE host = ? AND cell = ? AND run = ? AND pass = ? AND detail = ? AND attempt < ?",
             *(self.host, task.cell, task.run, task.pass_name, task.detail, task.attempt),
         )
 
@@ -176,6 +176,14 @@ class Ledger:
         find = f"SELECT id FROM {table} WHERE ({columns}) = ({values})"
         add = f"INSERT INTO {table} ({columns}) VALUES ({values}) RETURNING id"
         return int(self.database.value(find, *row) or self.database.value(add, *row))
+
+    def operations(self) -> dict[int, set[str]]:
+        """The operations that each cell's runs have named."""
+        found: dict[int, set[str]] = {}
+        named = "SELECT DISTINCT cell, operation FROM series WHERE host = ?"
+        for cell, operation in self.database.query(named, self.host):
+            found.setdefault(cell, set()).add(operation)
+        return found
 
     def run_times(self) -> list[tuple[int, str, float]]:
         """Cell, operation and time of each run that counts, in cells where none failed."""

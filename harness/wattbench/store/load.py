@@ -7,18 +7,21 @@ import pandas as pd
 
 from wattbench.store.columns import SAMPLE_COLUMNS, column_names
 from wattbench.store.database import Database
+from wattbench.store.energy_doubts import energy_warnings
 from wattbench.store.energy_samples import energy_samples
 from wattbench.store.energy_traces import power_traces
 from wattbench.store.header import Header, read_cells, read_header
-from wattbench.store.noise import disturbance_warnings, state_facts
+from wattbench.store.noise import state_facts
 from wattbench.store.samples import frame, timing_samples
+from wattbench.store.standing import warnings
 from wattbench_analysis.campaign import Campaign, Summary
 
 
 def load_campaign(directory: Path) -> Campaign:
     with Database.open(directory) as database, database.transaction(write=False):
         header = read_header(database)
-        warnings = database.query("SELECT host, message FROM warnings ORDER BY rowid")
+        samples = _samples(database)
+        doubts = warnings(database) + energy_warnings(database, samples)
         counters = database.query("SELECT DISTINCT metric FROM series WHERE more_is_better")
         return Campaign(
             id=header.id,
@@ -26,11 +29,9 @@ def load_campaign(directory: Path) -> Campaign:
             started=header.started,
             summary=cast(Summary, header.summary),
             parameters=tuple(column_names(header.parameters).values()),
-            samples=_described(_samples(database), database, header),
+            samples=_described(samples, database, header),
             facts=_facts(database),
-            warnings=pd.DataFrame(
-                warnings + disturbance_warnings(database), columns=["host", "message"], dtype=str
-            ),
+            warnings=pd.DataFrame(doubts, columns=["host", "message"], dtype=str),
             more_is_better=frozenset(metric for (metric,) in counters),
             traces=power_traces(database),
         )

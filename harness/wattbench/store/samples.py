@@ -67,8 +67,9 @@ def _without_figures(database: Database, series: pd.DataFrame, jobs: pd.DataFram
         "       WHEN h.state = 'failed' THEN h.note"
         "       ELSE 'not run yet; `wattbench resume` goes on with it' END "
         "FROM hosts h JOIN cells c LEFT JOIN placements p ON p.host = h.name AND p.cell = c.id "
-        "WHERE NOT EXISTS (SELECT 1 FROM jobs j WHERE j.host = h.name AND j.cell = c.id"
-        "  AND j.status NOT NULL) AND NOT (h.state = 'finished' AND p.status = 'ok')",
+        "WHERE NOT EXISTS (SELECT 1 FROM jobs j INDEXED BY jobs_by_run"
+        "  WHERE j.host = h.name AND j.cell = c.id AND j.status NOT NULL) "
+        "AND NOT (h.state = 'finished' AND p.status = 'ok')",
     ).assign(run=1, flags="")
     parts = [part for part in (jobs[jobs["status"] != "ok"], never_ran) if len(part)]
     if not parts:

@@ -57,6 +57,7 @@ CREATE TABLE jobs (
     end_ns INTEGER,
     PRIMARY KEY (host, id)
 ) WITHOUT ROWID;
+-- Queries name it: left to itself, SQLite would read all of a host's jobs for each cell.
 CREATE INDEX jobs_by_run ON jobs (host, cell, run);
 
 CREATE TABLE series (

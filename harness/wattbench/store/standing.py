@@ -4,6 +4,8 @@ import json
 from dataclasses import dataclass
 
 from wattbench.store.database import Database
+from wattbench.store.ledger import TIMING
+from wattbench.store.noise import disturbance_warnings
 from wattbench.terminal import describe_cell
 
 
@@ -14,6 +16,8 @@ class HostStanding:
     note: str
     jobs: int
     collected: int
+    past_timing: bool
+    """Energy windows are planned one at a time, so `jobs` then falls short of the whole."""
 
 
 @dataclass(frozen=True)
@@ -28,22 +32,30 @@ class Trouble:
 
 def host_standings(database: Database) -> list[HostStanding]:
     rows = database.query(
-        "SELECT h.name, h.state, h.note, count(j.id), count(j.status) FROM hosts h "
-        "LEFT JOIN jobs j ON j.host = h.name GROUP BY h.name ORDER BY h.rowid"
+        "SELECT h.name, h.state, h.note, count(j.id), count(j.status), total(j.pass != ?) > 0 "
+        "FROM hosts h LEFT JOIN jobs j ON j.host = h.name GROUP BY h.name ORDER BY h.rowid",
+        TIMING,
     )
     return [HostStanding(*row) for row in rows]
 
 
 def troubles(database: Database) -> list[Trouble]:
+    """Of a cell's runs that ended alike, the first gives the reason."""
     rows = database.query(
-        "SELECT t.host, c.benchmark, c.parameters, t.status, min(t.note) FROM ("
-        "  SELECT host, cell, status, note FROM placements WHERE status != 'ok' UNION ALL"
-        "  SELECT host, cell, status, operation || ': ' || text FROM series s"
+        "SELECT t.host, c.benchmark, c.parameters, t.status, t.note, min(t.job) FROM ("
+        "  SELECT host, cell, status, note, 0 AS job FROM placements WHERE status != 'ok' UNION ALL"
+        "  SELECT host, cell, status, operation || ': ' || text, 0 FROM series s"
         "    JOIN notes n ON n.id = s.note WHERE status = 'failed' UNION ALL"
-        "  SELECT host, cell, status, note FROM jobs WHERE status != 'ok' AND NOT superseded"
+        "  SELECT host, cell, status, note, id FROM jobs WHERE status != 'ok' AND NOT superseded"
         ") t JOIN cells c ON c.id = t.cell GROUP BY t.host, t.cell, t.status"
     )
     return [
         Trouble(host, describe_cell(benchmark, json.loads(parameters)), status, note)
-        for host, benchmark, parameters, status, note in rows
+        for host, benchmark, parameters, status, note, _ in rows
     ]
+
+
+def warnings(database: Database) -> list[tuple[str, str]]:
+    """Each with its host."""
+    stored = database.query("SELECT host, message FROM warnings ORDER BY rowid")
+    return disturbance_warnings(database) + stored

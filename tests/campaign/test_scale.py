@@ -1,0 +1,26 @@
+"""The store's work is counted in SQLite's own steps, which no load on the machine changes."""
+
+from wattbench.store.database import Database
+from wattbench.store.header import Header, StoredCell, write_header
+from wattbench.store.ledger import TIMING, Ledger, Task
+from wattbench.store.samples import timing_samples
+from wattbench.store.standing import troubles
+
+
+def steps_for(cells, path):
+    steps = []
+    with Database.create(path) as database, database.transaction():
+        header = Header("id", "name", "", "best", [], {}, b"", {})
+        write_header(database, header, ["pi"], (StoredCell(n, "b", "b", {}) for n in range(cells)))
+        ledger = Ledger(database, "pi")
+        ledger.add_tasks(Task(TIMING, cell, run=1) for cell in range(cells))
+        database._connection.set_progress_handler(lambda: steps.append(1), 10)
+        for cell in range(cells):
+            ledger.supersede(Task(TIMING, cell, run=1, attempt=2))
+        assert len(timing_samples(database)) == cells
+        assert not troubles(database) and not ledger.builds_in_use()
+    return len(steps)
+
+
+def test_ten_times_the_cells_cost_ten_times_the_work_and_not_a_hundred(tmp_path):
+    assert steps_for(1000, tmp_path / "large") < 15 * steps_for(100, tmp_path / "small")
