@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from wattbench_analysis.campaign import Campaign
-from wattbench_analysis.summary import MODELLED, key_columns, row_numbers
+from wattbench_analysis.summary import FAULTS, MODELLED, key_columns, row_numbers
 
 
 def merge(campaigns: Sequence[Campaign]) -> Campaign:
@@ -31,7 +31,8 @@ def merge(campaigns: Sequence[Campaign]) -> Campaign:
         {"row": row, "age": age, "host": samples["host"].astype(str), "worth": _worth(samples)}
     )
     offers = offers.groupby(["row", "age", "host"], as_index=False).max()
-    winners = offers.sort_values(["worth", "age"]).groupby("row")["age"].last().to_numpy()
+    winners = offers.sort_values(["worth", "age"]).groupby("row")["age"].last().to_numpy(copy=True)
+    np.maximum.at(winners, row, _overruled_by(samples, age, parameters))
     offers["winner"] = winners[offers["row"].to_numpy()]
     kept = np.flatnonzero(age == winners[row])
     samples = samples.iloc[kept[np.argsort(row[kept], kind="stable")]].reset_index(drop=True)
@@ -67,6 +68,30 @@ def with_parameters(campaign: Campaign, parameters: Sequence[str]) -> pd.DataFra
 def _worth(samples: pd.DataFrame) -> "np.typing.NDArray[np.int64]":
     """0 for skipped, 1 for modelled, 2 for measured. A failure is a finding, so it counts."""
     return np.select([samples["status"] == "skipped", samples["source"] == MODELLED], [0, 1], 2)
+
+
+def _overruled_by(
+    samples: pd.DataFrame, age: "np.typing.NDArray[np.int64]", parameters: Sequence[str]
+) -> "np.typing.NDArray[np.int64]":
+    """For each sample, the last campaign that contradicts it under another key, or -1.
+
+    A cell that never ran has one row that names no operation of its own. Its failure replaces the
+    cell's earlier figures, but for a meter's, and later figures replace it.
+    """
+    cells = row_numbers(samples, ["host", "benchmark", *parameters])
+    operation, status = samples["operation"].astype(str), samples["status"]
+    nameless = (operation == "") | (operation == samples["benchmark"].astype(str))
+    timed = samples["metric"] == "time"
+
+    def last(chosen: "pd.Series[bool]") -> "pd.Series[int]":
+        return pd.Series(np.where(chosen, age, -1)).groupby(cells).transform("max")
+
+    metered = (samples["meter"] != "") & (samples["source"] != MODELLED)
+    failure = last(timed & nameless & status.isin(FAULTS)).mask(metered, -1)
+    success = last(timed & ~nameless & (status == "ok")).where(
+        timed & nameless & (status != "ok"), -1
+    )
+    return np.maximum(failure.to_numpy(), success.to_numpy())
 
 
 def _displacements(offers: pd.DataFrame, ordered: list[Campaign]) -> Iterator[tuple[str, str]]:

@@ -146,6 +146,7 @@ report:
         x: security
         series: [scheme, operation]
         spread: sd_within
+        unit: [ms, kB, mJ]
         width: 2
     - name: figure-3-signatures
       number: 3

@@ -56,3 +56,22 @@ def test_facts_that_differ_are_both_kept():
 def test_a_campaign_given_twice_counts_once():
     campaign = campaign_of(runs([1, 2]))
     assert summarise(merge([campaign, campaign]))["n"].item() == 2
+
+
+def test_a_cell_that_fails_as_a_whole_replaces_its_figures_but_not_a_meters():
+    first = [s for k in "12" for s in runs([1], operation="verify", k=k)]
+    first += runs([64], operation="verify", k="1", metric="size")
+    first += runs([2], operation="verify", k="1", metric="energy", meter="usb")
+    campaign = merged(first, no_figure("failed", "crash", operation="", k="1"))
+    assert summarise(campaign)[["k", "metric", "status"]].to_numpy().tolist() == [
+        ["2", "time", "ok"],
+        ["1", "energy", "ok"],
+        ["1", "time", "failed"],
+    ]
+    assert "second replaces 2 rows of first" in campaign.warnings["message"].item()
+
+
+@pytest.mark.parametrize("status", ["failed", "skipped"])
+def test_a_cell_that_runs_at_last_loses_its_old_excuse(status):
+    campaign = merged(no_figure(status, "no curve", operation=""), runs([1], operation="verify"))
+    assert list(summarise(campaign)["status"]) == ["ok"]

@@ -165,7 +165,7 @@ def test_a_crossover_with_a_level(level, crossing, extrapolated):
     assert finding.verdict == "holds"
     assert finding.cases[0][1].value == pytest.approx(crossing)
     assert any("Extrapolated" in note.text for note in finding.notes) == extrapolated
-    assert finding.figure.endswith("extrapolated") == extrapolated
+    assert finding.figure.endswith("extrapolated)") == extrapolated
 
 
 def test_two_curves_cross_and_parallel_ones_do_not():

@@ -88,3 +88,9 @@ def test_large_counts_have_short_tick_labels(metric, heading, tick):
     [axes] = figure(campaign_of(samples), x="k").axes
     assert axes.get_ylabel() == heading
     assert tick in [label.get_text() for label in axes.get_yticklabels()]
+
+
+def test_panels_of_one_metric_share_a_unit():
+    samples = around(4e-4, operation="sign", k="1") + around(2e-3, operation="verify", k="1")
+    drawn = figure(campaign_of(samples), x="k", panels="operation")
+    assert [axes.get_ylabel() for axes in drawn.axes] == ["time (ms)"] * 2

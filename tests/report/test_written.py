@@ -9,6 +9,7 @@ import pytest
 import yaml
 from markdown_it import MarkdownIt
 
+from tests.support.latex import compiled
 from tests.support.report import HOSTILE, around, spec_of
 from tests.support.samples import campaign_of, no_figure
 from wattbench_analysis import report
@@ -23,24 +24,6 @@ ONE_TABLE = spec_of("tables: [{name: t}]")
 
 def files_in(folder):
     return {str(p.relative_to(folder)): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
-
-
-def compiled(tool, report_folder, out, source="report.tex"):
-    command = [
-        tool("pdflatex"),
-        "-halt-on-error",
-        "-no-shell-escape",
-        f"-output-directory={out}",
-        source,
-    ]
-    environment = os.environ | {"TEXMFVAR": str(out)}
-    done = subprocess.run(
-        command, cwd=report_folder, env=environment, stdin=subprocess.DEVNULL, capture_output=True
-    )
-    assert done.returncode == 0, done.stdout[-1500:]
-    pdf = out / Path(source).with_suffix(".pdf").name
-    text = subprocess.check_output([tool("pdftotext"), "-layout", pdf, "-"], encoding="utf-8")
-    return " ".join(text.split())
 
 
 def test_an_empty_section_gives_a_table_and_figure_for_each_benchmark_and_metric():

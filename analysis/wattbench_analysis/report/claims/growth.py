@@ -126,5 +126,6 @@ def crossover(points: Points, others: Points, claim: Claim) -> Case:
             )
             meeting = meeting.noted([Note("extrapolated", text)])
     case = judge_expected(meeting, claim)
-    extrapolated = any(note.word == "extrapolated" for note in case.notes)
-    return replace(case, figure=case.figure + ", extrapolated" * extrapolated)
+    if case.figure.endswith(")") and any(note.word == "extrapolated" for note in case.notes):
+        return replace(case, figure=f"{case.figure.removesuffix(')')}; extrapolated)")
+    return case

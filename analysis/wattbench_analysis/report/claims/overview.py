@@ -32,7 +32,9 @@ def overview(judgements: Sequence[Judgement]) -> Grid:
         Column(("claim",), tuple(claims), is_key=True),
         *(Column((scope,), tuple(row[i] for row in rows)) for i, scope in enumerate(scopes)),
     )
-    return Grid("findings", "", "", columns, footnotes.lines([METHOD]))
+    dashes = any(cell.text == DASH for row in rows for cell in row)
+    remarks = [METHOD, *["A dash means that no case was measured there."] * dashes]
+    return Grid("findings", "", "", columns, footnotes.lines(remarks))
 
 
 def _scopes(findings: Sequence[Finding], host: str) -> list[str]:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -70,14 +71,19 @@ def _handle(series: Series, figure: Figure) -> Patch | Line2D:
     return Line2D([], [], linestyle=line, **series.style.point())
 
 
+def _quantity(panel: list[Row]) -> tuple[str, str]:
+    return panel[0]["metric"], panel[0].estimate.unit
+
+
 class _Panel:
     def __init__(
         self, plan: Plan, figure: Figure, rows: list[Row], axes: Axes, inches: float
     ) -> None:
         self.plan, self.figure, self.rows, self.axes, self.inches = plan, figure, rows, axes, inches
         self.view, self.label = plan.view, plan.view.data.label
-        # The largest figure sets the axis, so it sets the unit.
-        largest = max(rows, key=lambda row: abs(self.view.number(row.estimate)))
+        # Panels of one metric share a unit and a kind of scale, so that they can be compared.
+        self.kin = [panel for panel in plan.panels if _quantity(panel) == _quantity(rows)]
+        largest = max(chain(*self.kin), key=lambda row: abs(self.view.number(row.estimate)))
         self.unit, self.size = self.view.unit([largest])
         self.shared = shared_notes([row.estimate for row in rows])
         self.names = [name for (name,) in self.view.ordered(rows, [figure.x])]
@@ -197,11 +203,9 @@ class _Panel:
 
     def _y_axis(self) -> None:
         axes, values = self.axes, [self._y(row) for row in self.rows]
-        # Panels of one metric share a kind of scale, so that their shapes can be compared.
-        kin = [rows for rows in self.plan.panels if rows[0]["metric"] == self.rows[0]["metric"]]
         asked = self._asks_log("y")
         if min(values) > 0 and any(
-            ticks.logarithmic([self._y(row) for row in rows], asked) for rows in kin
+            ticks.logarithmic([self._y(row) for row in rows], asked) for rows in self.kin
         ):
             axes.set_yscale("log")
             if self.figure.kind == "bars":
