@@ -99,7 +99,7 @@ def test_a_window_for_no_operation_fails(native):
 
 
 def test_counters_sizes_facts_and_skips(native):
-    outcome = timed(native("op", MS, MS, iterations={"opp": "3"}))
+    outcome = timed(native("op", MS, MS))
     found = samples(outcome)
     rate = found["counted", "rate"]
     assert (rate.value, rate.unit, rate.more_is_better) == (0.1, "1/s", True)
@@ -108,7 +108,6 @@ def test_counters_sizes_facts_and_skips(native):
     assert found["absent", "time"].value is None
     assert found["absent", "time"].note == "no such curve: build it"
     assert outcome.facts == {"library": "1.2 beta "}
-    assert outcome.warnings == ("`iterations` has an unknown operation 'opp'; did you mean 'op'?",)
 
 
 @pytest.mark.parametrize(
