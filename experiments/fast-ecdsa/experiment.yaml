@@ -1,0 +1,492 @@
+# Accelerated, combined and batch verification of ECDSA, after R. Struik. See docs/fast-ecdsa.md.
+version: 1
+name: fast-ecdsa
+
+vars:
+  schemes: rsa ecdsa fast_ecdsa key_agreement batch_ecdsa   # files in schemes/
+
+targets:
+  openssl:
+    source: ../../targets/crypto
+    serves: sh serves openssl
+    build: make BACKEND=openssl SCHEMES={schemes}
+  gmp:
+    source: ../../targets/crypto
+    serves: sh serves gmp
+    build: make BACKEND=gmp SCHEMES={schemes}
+  count:
+    source: ../../targets/crypto
+    serves: sh serves count
+    build: make BACKEND=count SCHEMES={schemes}
+
+benchmarks:
+  - name: verification
+    target: "{backend}"
+    kind: native
+    command: [./bench, "scheme={scheme}", "curve={curve}", "bits={bits}", operations=verify]
+    cases:
+      - backend: &timed [openssl, gmp]
+        scheme: [ecdsa, ordinary-ecdsa, fast-ecdsa, friendly-ecdsa, windowed-ordinary-ecdsa,
+                 windowed-fast-ecdsa]
+        curve: [p192, p224, p256, p384, p521, brainpool256, brainpool384, brainpool512]
+      - backend: openssl
+        scheme: [ecdsa, ordinary-ecdsa, fast-ecdsa, windowed-ordinary-ecdsa, windowed-fast-ecdsa]
+        curve: [b163, b233, b283, b409, b571]
+      - {backend: *timed, scheme: rsa, bits: &moduli [1024, 2048, 3072, 7680, 15360]}
+    quick:
+      exclude: [{curve: [brainpool384, brainpool512, b233, b409, b571]}]
+
+  - name: forms
+    target: "{backend}"
+    kind: native
+    command: [./bench, "scheme={scheme}", "curve={curve}", "operations=sign,convert,decode"]
+    matrix:
+      backend: *timed
+      scheme: [ordinary-ecdsa, fast-ecdsa, friendly-ecdsa]
+      curve: [p224, p384]
+
+  - name: guessing
+    target: "{backend}"
+    kind: native
+    command: [./bench, "scheme={scheme}", "curve={curve}"]
+    matrix: {backend: *timed, scheme: guessing-ecdsa, curve: &nist [p192, p224, p256, p384, p521]}
+
+  - name: agreement
+    target: "{backend}"
+    kind: native
+    command: [./bench, "scheme={scheme}", "curve={curve}"]   # λ has 128 bits
+    matrix: {backend: *timed, scheme: [ecdh, ecmqv], curve: *nist}
+    quick:
+      exclude: [{scheme: ecmqv, curve: [p192, p224, p521]}]
+
+  - name: batch
+    target: "{backend}"
+    kind: native
+    command: [./bench, "scheme={scheme}", "curve={curve}", "batch={batch}", "signers={signers}"]
+    matrix:
+      backend: [openssl, gmp, count]
+      scheme: batch-ecdsa
+      curve: p256
+      signers: [one, many]
+      batch: {from: 2, to: 256, factor: 2}
+
+  - name: counts
+    target: "{backend}"
+    kind: native
+    command: [./bench, "scheme={scheme}", "curve={curve}", "multiplier_bits={multiplier_bits}"]
+    matrix: {backend: count}
+    cases:
+      - scheme: [ordinary-ecdsa, fast-ecdsa, guessing-ecdsa, windowed-ordinary-ecdsa,
+                 windowed-fast-ecdsa]
+        curve: p384
+      - {scheme: [ordinary-ecdsa, fast-ecdsa], curve: p256}
+      - {scheme: [ecdh, ecmqv], curve: p384, multiplier_bits: [0, 64, 128, 192]}
+
+  - name: sizes
+    target: "{backend}"
+    kind: native
+    command: [./bench, "scheme={scheme}", "curve={curve}", "bits={bits}", operations=sign]
+    matrix: {backend: count}
+    cases:
+      - {scheme: ecdsa, curve: *nist}
+      - {scheme: rsa, bits: *moduli}
+
+measure:
+  runs: 5
+  summary: best
+  auto_time: 25ms
+
+energy:
+  select:
+    - {benchmark: verification, scheme: [ordinary-ecdsa, fast-ecdsa], curve: *nist}
+    - {benchmark: verification, scheme: rsa}
+    - {benchmark: agreement, scheme: ecdh, curve: *nist, operation: [agree, combined]}
+    - {benchmark: agreement, curve: p384}
+
+report:
+  title: Accelerated, combined and batch verification of ECDSA
+  about: |
+    This measures what R. Struik, Speed-ups of Elliptic Curve-Based Schemes (IETF 78), counts or
+    estimates, under the numbers of its slides. A cost is point additions + 0.69 × doublings. A
+    speed-up of 1.4 is what the slides also call +40 %.
+
+    The ordinary and the fast path run on one engine and the same point arithmetic, and the
+    Euclidean step is timed. The library's own verification stands beside them. The library can
+    matter more than the scheme, so every ratio and claim stays within one back end.
+
+    A timed speed-up falls below the counted one where the Euclidean step and the scalar arithmetic
+    weigh more, as on small curves, and where a doubling costs less than 0.69 additions, since only
+    doublings are saved. Friendly signatures and guessing also pay for a square root, which is slow
+    on p224.
+  labels:
+    rsa: RSA
+    ecdsa: library's own
+    ordinary-ecdsa: ordinary
+    fast-ecdsa: fast
+    friendly-ecdsa: friendly
+    guessing-ecdsa: guessing
+    windowed-ordinary-ecdsa: ordinary, windows
+    windowed-fast-ecdsa: fast, windows
+    batch-ecdsa: batch
+    ecdh: ECDH
+    ecmqv: ECMQV
+    openssl: OpenSSL
+    gmp: GMP
+    count: counted
+    backend: back end
+    security: security (bits)
+    multiplier_bits: secret bits of λ
+    batch: signatures in the batch
+    point_additions: additions
+    point_doublings: doublings
+    find-bad: find one bad signature
+    combined, increment over agree: increment
+  within: backend
+  columns:
+    security:   # as the slides label them
+      - {from: curve, values: {p192: 80, p224: 112, p256: 128, p384: 192, p521: 256}}
+      - {from: bits, values: {1024: 80, 2048: 112, 3072: 128, 7680: 192, 15360: 256}}
+    guess:
+      - where: {scheme: guessing-ecdsa}
+        from: operation
+        values: {verify-best: best, verify: mean, verify-worst: worst}
+  derived:
+    - gives: {metric: cost}
+      where: {scheme: {not: [rsa, ecdsa]}, operation: {not: [sign, decode]}}
+      formula: point_additions + 0.69 * point_doublings
+    - gives: {operation: &increment "combined, increment over agree"}
+      where: {metric: [time, energy, cost, point_additions, point_doublings]}
+      formula: both - alone
+      terms: {both: {operation: combined}, alone: {operation: agree}}
+    - gives: {metric: speed-up}
+      where: {metric: [time, cost], operation: [verify, verify-best, verify-worst]}
+      formula: 1 / own * ordinary
+      terms:
+        own: {scheme: {not: [rsa, ordinary-ecdsa, batch-ecdsa]}}
+        ordinary: {scheme: ordinary-ecdsa, operation: verify}
+      more_is_better: true
+    - gives: {metric: speed-up}
+      where: {metric: [time, cost]}
+      formula: 1 / own * ordinary
+      terms:
+        own: {operation: [agree + fast verify, combined]}
+        ordinary: {operation: agree + ordinary verify}
+      more_is_better: true
+    - gives: {metric: speed-up over RSA}
+      where: {metric: time, security: {min: 80}, operation: [verify, *increment]}
+      formula: 1 / own * rsa
+      terms:
+        own: {scheme: [ecdsa, fast-ecdsa, ecdh]}
+        rsa: {scheme: rsa, operation: verify}
+      match: security
+      more_is_better: true
+    - gives: {metric: certificate size, scheme: ordinary-ecdsa}   # three field elements
+      where: {benchmark: sizes, scheme: ecdsa}
+      formula: 1.5 * size
+    - gives: {metric: certificate size}   # two moduli
+      where: {benchmark: sizes, scheme: rsa}
+      formula: 2 * size
+    - {gives: {metric: time per signature}, formula: time / batch}
+    - {gives: {metric: cost per signature}, formula: cost / batch}
+    - gives: {metric: speed-up}
+      where: {metric: [time, cost], operation: verify}
+      formula: batch / own * ordinary
+      terms: {own: {scheme: batch-ecdsa}, ordinary: {scheme: ordinary-ecdsa}}
+      more_is_better: true
+  marks:
+    - where: {multiplier_bits: 0, operation: [combined, *increment]}
+      note: >-
+        Not secure: the slides' count holds for λ = 1, with which whoever makes the certificate can
+        choose the error term.
+  published:
+    file: published.csv
+    source: R. Struik, Speed-ups of Elliptic Curve-Based Schemes, IETF 78 (2010)
+    rename:
+      metric:
+        point additions: point_additions
+        point doublings: point_doublings
+        additions + 0.69 doublings: cost
+
+  tables:
+    - name: speed-ups
+      caption: Speed-up of verification over the ordinary path on the same point arithmetic
+      where:
+        metric: speed-up
+        benchmark: verification
+        scheme: [fast-ecdsa, friendly-ecdsa, windowed-ordinary-ecdsa, windowed-fast-ecdsa, ecdsa]
+      each: host
+      rows: [backend, curve]
+      columns: scheme
+    - name: verification
+      caption: Time to verify one signature
+      where: {metric: time, benchmark: verification, scheme: {not: [rsa]}}
+      each: host
+      rows: [backend, curve]
+      columns: scheme
+      unit: us
+      best: scheme
+    - name: slide-08-counts
+      number: Slide 8
+      caption: Point operations of one verification on p384
+      where:
+        metric: &counts [point_additions, point_doublings, cost]
+        curve: p384
+        operation: verify
+        scheme: [ordinary-ecdsa, fast-ecdsa, windowed-ordinary-ecdsa, windowed-fast-ecdsa]
+      each: host
+      rows: [scheme, data origin]
+      published: {where: Slide 8}
+      best: none
+    - name: slide-08-times
+      number: Slide 8
+      caption: Time of one verification on p384
+      where: {metric: time, curve: p384, operation: verify, scheme: [ordinary-ecdsa, fast-ecdsa]}
+      each: host
+      rows: [backend, data origin]
+      columns: scheme
+      unit: ms
+      published: {where: Slide 8}
+      best: none
+    - name: slide-09
+      number: Slide 9
+      caption: Verification with RSA and with ECDSA on the NIST prime curves
+      where:
+        metric: [time, speed-up over RSA]
+        operation: verify
+        scheme: [rsa, ordinary-ecdsa, fast-ecdsa, ecdsa]
+        security: {min: 80}
+      each: [host, backend]
+      rows: [security, data origin]
+      columns: [metric, scheme]
+      unit: ms
+      published: {where: Slide 9}
+      best: none
+    - name: slide-14-sizes
+      number: Slide 14
+      caption: Size of a certificate's key and signature, as three field elements or two moduli
+      where: {metric: certificate size}
+      each: host
+      rows: security
+      columns: [scheme, data origin]
+      unit: B
+      published: {where: Slide 14}
+      best: none
+    - name: slide-14-times
+      number: Slide 14
+      caption: Time that a certificate adds to static ECDH, verified apart or combined (128-bit λ)
+      where:
+        metric: [time, speed-up over RSA]
+        operation: [verify, *increment]
+        scheme: [rsa, ordinary-ecdsa, ecdh]
+        security: {min: 80}
+      each: [host, backend]
+      rows: [security, data origin]
+      columns: [metric, scheme]
+      unit: ms
+      published: {where: [Slide 9, Slide 14]}
+      best: none
+    - name: slide-45
+      number: Slide 45
+      caption: Point operations of static ECDH on p384, and those that a certificate adds
+      where:
+        metric: *counts
+        curve: p384
+        scheme: [ecdh, ordinary-ecdsa, fast-ecdsa]
+        operation: [agree, verify, *increment]
+        multiplier_bits: ["", 0]
+      each: host
+      rows: [operation, scheme]
+      columns: [metric, data origin]
+      published: {}
+      best: none
+    - name: slide-46
+      number: Slide 46
+      caption: Point operations of ECMQV on p384, and those that a certificate adds
+      where:
+        metric: *counts
+        curve: p384
+        scheme: [ecmqv, ordinary-ecdsa, fast-ecdsa]
+        operation: [agree, verify, *increment]
+        multiplier_bits: ["", 0]
+      each: host
+      rows: [operation, scheme]
+      columns: [metric, data origin]
+      published: {}
+      best: none
+    - name: slide-47
+      number: Slide 47
+      caption: Total cost of a key and the certificate's verification on p384
+      where:
+        metric: cost
+        multiplier_bits: 0
+        operation: &totals [agree, agree + ordinary verify, agree + fast verify, combined]
+      each: host
+      rows: [scheme, data origin]
+      columns: operation
+      published: {}
+      best: none
+    - name: slide-47-times
+      number: Slide 47
+      caption: Total time of a key and the certificate's verification (128-bit λ)
+      where: {metric: time, benchmark: agreement, operation: *totals}
+      each: host
+      rows: [backend, scheme, curve]
+      columns: operation
+      unit: us
+      best: none
+    - name: multiplier
+      caption: Cost of the combined computation on p384, and its speed-up, by the length of λ
+      where: {metric: [cost, speed-up], benchmark: counts, operation: combined}
+      each: host
+      rows: multiplier_bits
+      columns: [metric, scheme]
+      best: none
+    - name: guessing
+      number: Slide 17
+      caption: Speed-up from guessing R; the slide gives 1.40 at best, 0.88 at worst, 1.08 on average
+      where: {metric: speed-up, scheme: guessing-ecdsa, guess: [best, worst, mean]}
+      each: host
+      rows: [backend, curve]
+      columns: guess
+      best: none
+    - name: forms
+      caption: Time to sign, to convert an ordinary signature, and to decode
+      where: {metric: time, benchmark: forms}
+      each: host
+      rows: [backend, curve, scheme]
+      columns: operation
+      unit: us
+      best: none
+    - name: batch
+      caption: Speed-up of a batch on p256 over ordinary verification of each signature
+      where: {metric: speed-up, benchmark: batch}
+      each: host
+      rows: batch
+      columns: [backend, signers]
+      best: none
+    - name: energy
+      caption: Energy of the slides' operations
+      where: {metric: energy}
+      each: host
+      rows: [scheme, operation, security]
+      columns: backend
+      best: none
+
+  figures:
+    - name: verification
+      caption: Time to verify with RSA and with ECDSA on the NIST prime curves
+      where:
+        metric: time
+        benchmark: verification
+        scheme: [rsa, ordinary-ecdsa, fast-ecdsa, windowed-fast-ecdsa, ecdsa]
+        security: {min: 80}
+      x: security
+      series: scheme
+      panels: backend
+      log: y
+      width: 2
+    - name: guessing
+      caption: Speed-up from guessing R over ordinary verification
+      kind: bars
+      where: {metric: speed-up, benchmark: guessing, guess: [best, mean, worst]}
+      x: curve
+      series: guess
+      panels: backend
+      width: 2
+    - name: batch-time
+      caption: Time for each signature of a batch on p256, from one signer or from as many
+      where: {metric: time per signature}
+      x: batch
+      series: [signers, operation]
+      panels: backend
+      log: x
+      width: 2
+    - name: batch-cost
+      caption: Cost for each signature of a batch on p256
+      where: {metric: cost per signature}
+      x: batch
+      series: [signers, operation]
+      log: x
+
+  # A count may be 2 % off, and a time 10 %; 5 % where the claimed effect is itself about 10 %.
+  claims:
+    - &fast
+      says: Fast verification is 1.4 times as fast as ordinary (counted, p384)
+      kind: ratio
+      where: {metric: cost, curve: p384, operation: verify}
+      of: {scheme: ordinary-ecdsa}
+      to: {scheme: fast-ecdsa}
+      expect: 1.4
+      tolerance: 2%
+    - <<: *fast
+      says: Fast verification is 1.4 times as fast as ordinary (timed, p384)
+      where: {metric: time, curve: p384, operation: verify}
+      tolerance: 10%
+    - <<: *fast
+      says: The same holds on the other NIST prime curves and the Brainpool curves
+      where:
+        metric: time
+        operation: verify
+        curve: [p192, p224, p256, p521, brainpool256, brainpool384, brainpool512]
+      tolerance: 10%
+    - <<: *fast
+      says: The same holds on NIST's random binary curves
+      where: {metric: time, operation: verify, curve: [b163, b233, b283, b409, b571]}
+      tolerance: 10%
+    - &guess
+      says: A right guess of R gains 40 % (p384)
+      kind: ratio
+      where: {metric: [cost, time], curve: p384}
+      of: {scheme: ordinary-ecdsa, operation: verify}
+      to: {scheme: guessing-ecdsa, operation: verify-best}
+      expect: 1.4
+      tolerance: 10%
+    - <<: *guess
+      says: A wrong guess loses 12 % (p384)
+      to: {scheme: guessing-ecdsa, operation: verify-worst}
+      expect: 0.88
+      tolerance: 5%
+    - <<: *guess
+      says: Guessing gains 8 % on average (p384)
+      to: {scheme: guessing-ecdsa, operation: verify}
+      expect: 1.08
+      tolerance: 5%
+    - &combined
+      says: Combining gains 45 % for ECDH (counted, λ = 1)
+      kind: ratio
+      where: {metric: cost, scheme: ecdh, multiplier_bits: 0}
+      of: {operation: agree + ordinary verify}
+      to: {operation: combined}
+      expect: 1.45
+      tolerance: 2%
+    - <<: *combined
+      says: Combining gains 45 % for ECDH (counted, secret λ of 128 bits)
+      where: {metric: cost, scheme: ecdh, multiplier_bits: 128}
+    - <<: *combined
+      says: Combining gains 45 % for ECDH (timed, p384, secret λ of 128 bits)
+      where: {metric: time, scheme: ecdh, curve: p384}
+      tolerance: 10%
+    - <<: *combined
+      says: Combining gains 40 % for ECMQV (counted, λ = 1)
+      where: {metric: cost, scheme: ecmqv, multiplier_bits: 0}
+      expect: 1.4
+    - <<: *combined
+      says: Combining gains 40 % for ECMQV (counted, secret λ of 128 bits)
+      where: {metric: cost, scheme: ecmqv, multiplier_bits: 128}
+      expect: 1.4
+    - <<: *combined
+      says: Combining gains 40 % for ECMQV (timed, p384, secret λ of 128 bits)
+      where: {metric: time, scheme: ecmqv, curve: p384}
+      expect: 1.4
+      tolerance: 10%
+    - says: Fast ECDSA verifies faster than RSA from 128 bits on
+      kind: less
+      where: {metric: time, operation: verify, security: {min: 128}}
+      of: {scheme: fast-ecdsa}
+      to: {scheme: rsa}
+      match: security
+    - says: Fast verification with windows beats the library's own on p256 and p384 (not in the slides)
+      kind: less
+      where: {metric: time, operation: verify, curve: [p256, p384]}
+      of: {scheme: windowed-fast-ecdsa}
+      to: {scheme: ecdsa}
