@@ -6,7 +6,7 @@
 namespace crypto::fast {
 
 // Inputs are taken in turn, since the number of additions depends on them. Counts average over all.
-constexpr size_t variety = std::string_view(Backend::name) == "count" ? 256 : 16;
+constexpr size_t variety = std::string_view(Backend::name) == "count" ? 64 : 16;
 
 template <class Input>
 class Turns {
