@@ -268,3 +268,10 @@ def test_a_published_figure_stands_once_beside_all_libraries():
 def test_a_typed_figure_keeps_its_digits_in_another_unit():
     shown = made(around(1), "{data: [{a: z, value: 80252, unit: us}], unit: ms, rows: a}")
     assert texts(shown) == [["z", "80.252"]]
+
+
+def test_meters_share_one_sentence():
+    keys = {"metric": "energy_net", "unit": "J"}
+    shown = made([s for name in "ab" for s in around(1, host=name, source=name, **keys)])
+    assert "From the mean of 5 windows (a; b)," in shown.markdown()
+    assert headings(shown)[-1] == "net energy (J)"

@@ -66,6 +66,14 @@ def test_a_published_column_that_we_lack_is_named(tmp_path):
     assert "fill 'remarks' (1 of them)" in warning
 
 
+def test_a_campaign_run_in_part_gets_one_warning_and_no_talk_of_typos(tmp_path):
+    tables = ", ".join(f"{{name: {name}, where: {{scheme: rsb}}}}" for name in "tuv")
+    campaigns = [campaign_of(around(1, scheme="rsa"))]
+    [warning] = write_report(campaigns, spec_of(f"tables: [{tables}]"), {}, tmp_path).warnings
+    assert warning.startswith("3 tables and figures are left out")
+    assert warning.endswith("no row has scheme rsb")
+
+
 def test_a_merged_report_shows_a_new_scheme_and_says_what_was_replaced(tmp_path):
     first = campaign_of(around(1, scheme="old"))
     second = campaign_of(around(5, scheme="old") + around(7, scheme="new"), id="second", day=2)

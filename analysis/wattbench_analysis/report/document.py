@@ -13,7 +13,8 @@ _PREAMBLE = r"""\documentclass[a4paper]{article}
 \usepackage{booktabs,graphicx}
 \renewcommand{\floatpagefraction}{0.8}
 \input{numbers}
-\begin{document}"""
+\begin{document}
+\suppressfloats[t]"""
 _APART_FROM_THE_PAPERS = r"""\renewcommand{\thetable}{A\arabic{table}}
 \renewcommand{\thefigure}{A\arabic{figure}}"""
 # LaTeX holds back only so many floats.

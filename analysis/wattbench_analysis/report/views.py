@@ -14,6 +14,7 @@ from wattbench_analysis.report.data.rows import Row, Values, determined, distinc
 from wattbench_analysis.report.data.sources import Sources
 from wattbench_analysis.units import fitting
 
+_METRICS = {"energy_net": "net energy", "window_time": "time in the window"}
 _COUNTS = {"k": "thousands", "M": "millions", "G": "billions"}
 
 
@@ -76,7 +77,7 @@ class View:
             unit = _COUNTS.get(unit[0], unit)
         if self.item.relative_to is not None and not unit:
             unit = "ratio"
-        name = self.data.label(metric)
+        name = self.data.spec.labels.get(metric, _METRICS.get(metric, metric))
         if unit in ("", "count", metric):
             return name
         return f"{name} ({unit})" if name else unit
@@ -157,7 +158,12 @@ class View:
             bases = sorted(
                 {b.replace(b.split()[1], "mean", 1) if " of " in b else b for b in bases}
             )
-        method = f"From {' or '.join(bases)}"
+        meters: dict[str, list[str]] = {}
+        for how, _, meter in (basis.removesuffix(")").partition(" (") for basis in bases):
+            meters.setdefault(how, []).append(meter)
+        method = "From " + " or ".join(
+            f"{how} ({'; '.join(own)})" if any(own) else how for how, own in meters.items()
+        )
         if not any(self.spread(row.estimate) > 0 for row in self.rows):
             wanted = {"sd": "spread", "sd_within": "spread of single operations"}
             return [f"{method}, with no {wanted.get(self.item.spread, 'interval')} to give."]

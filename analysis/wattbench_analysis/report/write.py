@@ -53,5 +53,13 @@ def write_report(
     return WrittenReport(
         out / "index.html",
         plain.render(contents.tables[0]) if contents.tables else "",
-        tuple(map(one_line, [*merging, *contents.warnings, *contents.left_out])),
+        tuple(map(one_line, [*merging, *contents.warnings, *_briefly(contents.left_out)])),
     )
+
+
+def _briefly(left_out: list[str]) -> list[str]:
+    if len(left_out) <= 2:
+        return left_out
+    return [
+        f"{len(left_out)} tables and figures are left out; the report lists them. {left_out[0]}"
+    ]

@@ -84,7 +84,10 @@ class Dataset:
         for column, condition in where.items():
             values = self.values(column)
             if not any(map(condition.admits, values)) and condition.any_of:
-                return unknown(column, condition.any_of[0], values) if values else f"no {column}"
+                # The others are checked when the experiment is read, so these alone can be typos.
+                if values and column in ("host", "operation", "metric", "meter", "source"):
+                    return unknown(column, condition.any_of[0], values)
+                return f"no row has {column} {' or '.join(condition.any_of)}"
         return "no row passes all of its filter"
 
     def ordered(
@@ -117,10 +120,11 @@ class Dataset:
         )
 
     def named(self, column: str, value: str) -> str:
-        """`bits 768`, but `depth k = 2` after a symbol that a label has added."""
+        """`bits 768`, but `k = 2` if the column's label ends in a symbol, as `depth k` does."""
         name = self.label(column)
-        is_symbol = name[-2:-1] == " " and name[-1].isalpha()
-        return f"{name} {'= ' * is_symbol}{self.label(value)}"
+        if name[-2:-1] == " " and name[-1].isalpha():
+            name = f"{name[-1]} ="
+        return f"{name} {self.label(value)}"
 
     def varying(self, rows: Sequence[Row], among: Iterable[str]) -> list[str]:
         return [column for column in among if len(distinct(rows, column)) > 1]

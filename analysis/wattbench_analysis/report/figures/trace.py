@@ -13,6 +13,7 @@ from wattbench_analysis.report.figures.drawing import WIDTHS, Drawing
 from wattbench_analysis.report.figures.theme import themed
 
 _CLOSE_UP = 10
+_MOST_LABELLED = 20
 _LOAD = {"facecolor": "#fbdca0", "linewidth": 0}
 _IDLE = {"facecolor": "#e3eef7", "linewidth": 0}
 _FLAGGED = {"facecolor": "none", "edgecolor": "#b00020", "hatch": "////", "linewidth": 0}
@@ -23,7 +24,7 @@ def draw_trace(trace: PowerTrace) -> Drawing:
     sound = windows["flags"].map(lambda flags: not set(flags.split()) - {"emulated"}).astype(bool)
     windows = windows.assign(sound=sound)
     idle = windows[windows["idle"] & windows["sound"]].dropna(subset="power_w")
-    parts = [windows] + [windows.head(_CLOSE_UP)] * (len(windows) > _CLOSE_UP)
+    parts = [windows] + [windows.head(_CLOSE_UP)] * (len(windows) > _MOST_LABELLED)
     with themed():
         figure = Figure((WIDTHS["2"], 2.0 * len(parts) + 0.3), layout="constrained")
         for index, part in enumerate(parts):
@@ -73,7 +74,7 @@ def _draw(axes: Axes, trace: PowerTrace, windows: pd.DataFrame, idle: pd.DataFra
     else:
         middles = (idle["start_s"] + idle["end_s"]) / 2
         axes.plot(middles, idle["power_w"], color="#222222", linestyle=":")
-    if len(windows) <= _CLOSE_UP:
+    if len(windows) <= _MOST_LABELLED:
         loads = windows.loc[~windows["idle"], ["start_s", "end_s", "label"]]
         for start, end, label in loads.itertuples(index=False):
             axes.text(

@@ -71,7 +71,9 @@ class _Layout:
         remarks = view.remarks([*self.down, *self.across, *table.beside])
         if self.best:
             rivals = " or ".join(map(self.data.label, self._rivals()))
-            remarks.append(f"Of cells that differ only in {rivals}, the best is marked.")
+            remarks.append(
+                f"Of cells that differ only in {rivals}, the best is marked, however narrowly."
+            )
         notes = self.footnotes.lines(remarks)
         caveats = tuple(note.text for note in sorted(self.footnotes.general))
         return Grid(
