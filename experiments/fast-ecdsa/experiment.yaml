@@ -44,6 +44,8 @@ benchmarks:
       backend: *timed
       scheme: [ordinary-ecdsa, fast-ecdsa, friendly-ecdsa]
       curve: [p224, p384]
+    quick:
+      exclude: [{curve: p224}]
 
   - name: guessing
     target: "{backend}"
@@ -69,6 +71,8 @@ benchmarks:
       curve: p256
       signers: [one, many]
       batch: {from: 2, to: 256, factor: 2}
+    quick:
+      exclude: [{batch: [8, 32, 128]}]
 
   - name: counts
     target: "{backend}"
@@ -108,7 +112,7 @@ report:
   about: |
     This measures what R. Struik, Speed-ups of Elliptic Curve-Based Schemes (IETF 78), counts or
     estimates, under the numbers of its slides. A cost is point additions + 0.69 × doublings. A
-    speed-up of 1.4 is what the slides also call +40 %.
+    speed-up of 1.4 is what the slides also call +40 %. Their iPAQ 3950 has a 400 MHz PXA250.
 
     The ordinary and the fast path run on one engine and the same point arithmetic, and the
     Euclidean step is timed. The library's own verification stands beside them. The library can
@@ -135,11 +139,13 @@ report:
     count: counted
     backend: back end
     security: security (bits)
-    multiplier_bits: secret bits of λ
+    multiplier_bits: λ's secret bits
     batch: signatures in the batch
     point_additions: additions
     point_doublings: doublings
-    find-bad: find one bad signature
+    one: one signer
+    many: many signers
+    find-bad: find a bad one
     combined, increment over agree: increment
   within: backend
   columns:
@@ -150,7 +156,7 @@ report:
       - where: {scheme: guessing-ecdsa}
         from: operation
         values: {verify-best: best, verify: mean, verify-worst: worst}
-  derived:
+  derived:   # a new row copies the formula's first term, so a speed-up starts with its own
     - gives: {metric: cost}
       where: {scheme: {not: [rsa, ecdsa]}, operation: {not: [sign, decode]}}
       formula: point_additions + 0.69 * point_doublings
@@ -160,21 +166,21 @@ report:
       terms: {both: {operation: combined}, alone: {operation: agree}}
     - gives: {metric: speed-up}
       where: {metric: [time, cost], operation: [verify, verify-best, verify-worst]}
-      formula: 1 / own * ordinary
+      formula: 1 / (own / ordinary)
       terms:
         own: {scheme: {not: [rsa, ordinary-ecdsa, batch-ecdsa]}}
         ordinary: {scheme: ordinary-ecdsa, operation: verify}
       more_is_better: true
     - gives: {metric: speed-up}
       where: {metric: [time, cost]}
-      formula: 1 / own * ordinary
+      formula: 1 / (own / ordinary)
       terms:
         own: {operation: [agree + fast verify, combined]}
         ordinary: {operation: agree + ordinary verify}
       more_is_better: true
     - gives: {metric: speed-up over RSA}
       where: {metric: time, security: {min: 80}, operation: [verify, *increment]}
-      formula: 1 / own * rsa
+      formula: 1 / (own / rsa)
       terms:
         own: {scheme: [ecdsa, fast-ecdsa, ecdh]}
         rsa: {scheme: rsa, operation: verify}
@@ -190,7 +196,7 @@ report:
     - {gives: {metric: cost per signature}, formula: cost / batch}
     - gives: {metric: speed-up}
       where: {metric: [time, cost], operation: verify}
-      formula: batch / own * ordinary
+      formula: batch / (own / ordinary)
       terms: {own: {scheme: batch-ecdsa}, ordinary: {scheme: ordinary-ecdsa}}
       more_is_better: true
   marks:
@@ -242,7 +248,7 @@ report:
       caption: Time of one verification on p384
       where: {metric: time, curve: p384, operation: verify, scheme: [ordinary-ecdsa, fast-ecdsa]}
       each: host
-      rows: [backend, data origin]
+      rows: [data origin, backend]
       columns: scheme
       unit: ms
       published: {where: Slide 8}
@@ -281,7 +287,7 @@ report:
         security: {min: 80}
       each: [host, backend]
       rows: [security, data origin]
-      columns: [metric, scheme]
+      columns: [metric, operation, scheme]
       unit: ms
       published: {where: [Slide 9, Slide 14]}
       best: none
@@ -423,14 +429,14 @@ report:
       where: {metric: time, curve: p384, operation: verify}
       tolerance: 10%
     - <<: *fast
-      says: The same holds on the other NIST prime curves and the Brainpool curves
+      says: Fast verification gains 40 % on the other NIST prime curves and the Brainpool curves
       where:
         metric: time
         operation: verify
         curve: [p192, p224, p256, p521, brainpool256, brainpool384, brainpool512]
       tolerance: 10%
     - <<: *fast
-      says: The same holds on NIST's random binary curves
+      says: Fast verification gains 40 % on NIST's random binary curves
       where: {metric: time, operation: verify, curve: [b163, b233, b283, b409, b571]}
       tolerance: 10%
     - &guess
