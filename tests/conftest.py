@@ -44,5 +44,13 @@ def prepared():
     return find
 
 
+@pytest.fixture(scope="session")
+def compiling_once(tool):
+    """An environment in which the studies' targets share the objects that they have in common."""
+    tool("ccache")
+    cache = Path(__file__).parents[1] / ".build" / "ccache"
+    return os.environ | {"PATH": f"/usr/lib/ccache:{os.environ['PATH']}", "CCACHE_DIR": str(cache)}
+
+
 def _lacking(reason):
     (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)

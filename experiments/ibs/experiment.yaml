@@ -29,28 +29,41 @@ benchmarks:
   - name: signatures
     target: "{backend}"
     kind: native
-    command: &bench [./bench, "scheme={scheme}", "bits={bits}", "curve={curve}"]
-    matrix:
+    command: [./bench, "scheme={scheme}", "bits={bits}", "curve={curve}", "operations=sign,verify"]
+    matrix: &backends
       backend: [openssl, gmp, relic]
-    cases:
+    cases: &schemes
       - {scheme: [rsa, sh-ibs, sh-ibs-secure], bits: [768, 1024, 1536, 2048, 3072]}
       - scheme: [ecdsa, vbnn-ibs]
         curve: [curve1174, curve25519, p256, curve383187, p384, ss1536]
       - {scheme: ed25519, curve: curve25519}
       - {scheme: tso-ibs, curve: [ss1536, bn254, bls12-381]}
       # init: - {scheme: my-scheme, curve: [p256, p384]}   # yours: crypto/schemes/scheme.cpp
-    exclude:
+    exclude: &impossible
       - {scheme: ed25519, backend: [gmp, relic]}
       - {scheme: tso-ibs, backend: openssl}
     quick:
       exclude: [{backend: relic}]   # its first build takes minutes
-    iterations: {sign: 100, verify: 100, default: auto}
-    timeout: 30min   # a Pi 1 takes minutes to find an RSA key of 3072 bits
+    iterations: 100
+    timeout: 30min   # the first run finds its key, which takes a Pi 1 minutes
+
+  # Apart, so that no energy window waits for a search for primes.
+  - name: preparation
+    target: "{backend}"
+    kind: native
+    command: [./bench, "scheme={scheme}", "bits={bits}", "curve={curve}",
+              "operations=setup,extract,decode"]
+    matrix: *backends
+    cases: *schemes
+    exclude: *impossible
+    quick:
+      exclude: [{backend: relic}, {bits: [1536, 2048, 3072]}]
+    timeout: 30min
 
   - name: counts
     target: "{backend}"
     kind: native
-    command: *bench
+    command: [./bench, "scheme={scheme}", "bits={bits}", "curve={curve}"]
     matrix: {backend: count}
     cases:
       - {scheme: [rsa, sh-ibs], bits: 1024}

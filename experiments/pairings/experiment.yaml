@@ -21,22 +21,29 @@ benchmarks:
   - name: schemes
     target: "{backend}"
     kind: native
-    command: &bench [./bench, "scheme={scheme}", "curve={curve}"]
-    matrix:
-      backend: &backends [gmp, relic]
-      curve: &curves [bn158, bn254, bls12-381, bls12-638]
-    cases:
+    command: [./bench, "scheme={scheme}", "curve={curve}", "operations=encrypt,decrypt,sign,verify"]
+    matrix: &everywhere
+      backend: [gmp, relic]
+      curve: [bn158, bn254, bls12-381, bls12-638]
+    cases: &schemes
       - scheme: [basicident, fullident, bls, ecdsa]
       # init: - scheme: my-scheme   # yours: crypto/schemes/scheme.cpp
-    iterations: {encrypt: 200, decrypt: 200, sign: 200, verify: 200, default: 10}
+    iterations: 200
     single: true
     memory: true
+
+  - name: preparation
+    target: "{backend}"
+    kind: native
+    command: [./bench, "scheme={scheme}", "curve={curve}", "operations=setup,extract,decode"]
+    matrix: *everywhere
+    cases: *schemes
 
   - name: primitives
     target: "{backend}"
     kind: native
-    command: *bench
-    matrix: {backend: *backends, curve: *curves, scheme: primitives}
+    command: [./bench, "scheme={scheme}", "curve={curve}"]
+    matrix: {<<: *everywhere, scheme: primitives}
 
 measure:
   runs: 5
@@ -124,6 +131,14 @@ report:
       where: {metric: time, scheme: primitives}
       each: host
       rows: [backend, operation]
+      columns: curve
+      unit: us
+      best: none
+    - name: preparation
+      caption: Mean time to set up, to extract a key and to decode
+      where: {metric: time, benchmark: preparation}
+      each: host
+      rows: [backend, scheme, operation]
       columns: curve
       unit: us
       best: none

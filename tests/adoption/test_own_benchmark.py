@@ -28,11 +28,11 @@ def test_the_project_that_init_writes_is_valid_with_its_lab(tmp_path):
     assert "10 cells of 5 runs on desktop" in checked.stdout
 
 
-def test_a_scheme_of_ones_own_joins_an_earlier_campaigns_tables(tmp_path):
+def test_a_scheme_of_ones_own_joins_an_earlier_campaigns_tables(tmp_path, compiling_once):
     wattbench("init", "copy", "--from", "ibs", cwd=tmp_path)
     common = ["run", "copy", "--quick", "--lab", write_lab(tmp_path), "--only=backend=openssl"]
-    wattbench(*common, "--only=scheme=ecdsa", "--out", "earlier", cwd=tmp_path)
-    wattbench(*common, "--only=scheme=my-scheme", "--out", "mine", cwd=tmp_path)
+    wattbench(*common, "--only=scheme=ecdsa", "--out", "earlier", cwd=tmp_path, env=compiling_once)
+    wattbench(*common, "--only=scheme=my-scheme", "--out", "mine", cwd=tmp_path, env=compiling_once)
     wattbench("report", "earlier", "mine", cwd=tmp_path)
     table = (tmp_path / "report/tables/table-12-13-curve-times.csv").read_text()
     assert "my-scheme" in table and "ecdsa" in table.lower()

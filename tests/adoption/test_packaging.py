@@ -13,8 +13,8 @@ ROOT = Path(__file__).parents[2]
 UV = [sys.executable, "-m", "uv", "--quiet"]
 
 
-def call(*command, cwd):
-    done = subprocess.run(list(map(str, command)), cwd=cwd, capture_output=True, text=True)
+def call(*command, cwd, env=None):
+    done = subprocess.run(list(map(str, command)), cwd=cwd, env=env, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
 
@@ -49,7 +49,7 @@ def lab(tmp_path_factory):
 @pytest.mark.xdist_group("packaging")
 @pytest.mark.parametrize(("version", "source"), [("3.11", wheel), ("3.14", git_url)])
 def test_the_installed_package_runs_a_study_and_a_new_project(
-    tmp_path, prepared, lab, version, source
+    tmp_path, prepared, compiling_once, lab, version, source
 ):
     python = prepared(f"python/{version}") / "bin/python"
     call(*UV, "venv", "--python", python, "installed", cwd=tmp_path)
@@ -57,7 +57,8 @@ def test_the_installed_package_runs_a_study_and_a_new_project(
     call(*UV, "pip", "install", *into, source(tmp_path), cwd=tmp_path)
     command = tmp_path / "installed/bin/wattbench"
 
-    printed = call(command, "run", "ibs", "--quick", "--lab", lab, "--out", "ibs", cwd=tmp_path)
+    study = ["run", "ibs", "--quick", "--lab", lab, "--out", "ibs"]
+    printed = call(command, *study, cwd=tmp_path, env=compiling_once)
     assert "vBNN-IBS" in printed
     assert {row["status"] for row in exported(tmp_path / "ibs", metric="time")} == {"ok"}
     assert (tmp_path / "ibs/report/figures/figure-4-size.pdf").exists()

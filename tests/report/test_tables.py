@@ -176,6 +176,14 @@ def test_a_cell_that_never_ran_is_marked_for_each_operation_and_metric():
     ]
 
 
+def test_a_cell_that_never_ran_lacks_only_what_its_nearest_neighbours_have():
+    samples = runs([1], scheme="signs", curve="x", operation="sign")
+    samples += runs([2], scheme="hides", curve="x", operation="encrypt")
+    samples += no_figure("skipped", "no such curve", scheme="signs", curve="y", operation="")
+    shown = made(samples, "{where: {metric: time, curve: y}, rows: [scheme, operation]}")
+    assert texts(shown) == [["signs", "sign", "skipped"]]
+
+
 def test_ticks_stand_in_under_their_own_name():
     samples = around(50, host="pi", metric="cycles", unit="cycles") + around(
         7, host="pi", metric="ticks", unit="ticks"

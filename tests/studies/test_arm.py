@@ -1,7 +1,5 @@
 """The quick studies, cross-built here and run under qemu-user behind a real sshd."""
 
-import os
-
 import pytest
 
 from tests.support.cli import exported, having, over_ssh, wattbench, write_lab
@@ -15,14 +13,17 @@ BOARDS = {
 
 @pytest.mark.timeout(900)
 @pytest.mark.parametrize("architecture", BOARDS)
-def test_the_quick_studies_on_an_emulated_board(tmp_path, tool, prepared, architecture):
+def test_the_quick_studies_on_an_emulated_board(
+    tmp_path, tool, prepared, compiling_once, architecture
+):
     triplet, qemu, word_size = BOARDS[architecture]
     tool("sshd")
+    tool(f"{triplet}-g++")
     libraries = prepared(f"arm/{architecture}") / "usr"
     flags = [f"-I{libraries}/include", f"-I{libraries}/include/{triplet}"]
     flags += [f"-L{libraries}/lib/{triplet}", "-static"]
-    cross = {"cc": tool(f"{triplet}-gcc"), "flags": flags}
-    environment = os.environ | {"XDG_CACHE_HOME": str(tmp_path / "cache")}
+    cross = {"cc": f"{triplet}-gcc", "flags": flags}
+    environment = compiling_once | {"XDG_CACHE_HOME": str(tmp_path / "cache")}
     with SshLab(tmp_path / "ssh") as ssh:
         ssh.server("board")
         board = over_ssh(tmp_path, ssh, "board", cross=cross, run_prefix=[tool(qemu)])

@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 import pandas as pd
 
 from wattbench_analysis.report.data.estimate import Estimate, Note, Scatter
-from wattbench_analysis.report.data.rows import Row, grouped
+from wattbench_analysis.report.data.rows import Row, Values, grouped
 from wattbench_analysis.summary import MEMORY_METRICS, MODELLED, WINDOW_METRICS
 
 _NOISY_METRICS = ("time", "cycles", "ticks", *WINDOW_METRICS)
@@ -89,13 +90,19 @@ def _with_gaps_shown(rows: list[Row], cell: Sequence[str]) -> Iterator[Row]:
     A cell that never ran reports neither its operations nor its metrics, so a table of one
     operation's size would leave it out in silence.
     """
-    usual: dict[tuple[str, str], dict[tuple[str, ...], str]] = {}
-    for row in rows:
-        if row.estimate.present:
-            for host in (row["host"], ""):
-                usual.setdefault((host, row["benchmark"]), {})[row.at(_WHAT)] = row.estimate.unit
-    for (host, benchmark, *_), own in grouped(rows, cell).items():
-        figures = usual.get((host, benchmark)) or usual.get(("", benchmark), {})
+    cells = grouped(rows, cell)
+    known: dict[tuple[str | None, ...], dict[Values, str]] = {}
+    for key, own in cells.items():
+        present = {row.at(_WHAT): row.estimate.unit for row in own if row.estimate.present}
+        for pattern in chain(*_neighbourhoods(key)):
+            known.setdefault(pattern, {}).update(present)
+    for key, own in cells.items():
+        benchmark = key[1]
+        nearest = (
+            {what: unit for pattern in patterns for what, unit in known[pattern].items()}
+            for patterns in _neighbourhoods(key)
+        )
+        figures = next(filter(None, nearest), {})
         taken = {row.at(_WHAT) for row in own}
         for (operation,), group in grouped(own, ["operation"]).items():
             if any(row.estimate.present for row in group):
@@ -112,3 +119,10 @@ def _with_gaps_shown(rows: list[Row], cell: Sequence[str]) -> Iterator[Row]:
                         unit=unit, notes=first.estimate.notes, text=first.estimate.text
                     )
                     yield Row({**first.keys, **dict(zip(_WHAT, what, strict=True))}, absent)
+
+
+def _neighbourhoods(cell: Values) -> list[list[tuple[str | None, ...]]]:
+    """Patterns for the cells that differ in one parameter; then the host's; then any host's."""
+    host, benchmark = cell[:2]
+    one_apart = [(*cell[:index], None, *cell[index + 1 :]) for index in range(2, len(cell))]
+    return [one_apart, [(host, benchmark)], [(None, benchmark)]]
