@@ -16,6 +16,11 @@ def t_quantile(probability: ArrayLike, degrees: ArrayLike) -> Floats:
     return np.asarray(special.stdtrit(np.asarray(degrees), np.asarray(probability)), dtype=float)
 
 
+def t_tail(t: ArrayLike, degrees: ArrayLike) -> Floats:
+    """The chance of a t above this one."""
+    return np.asarray(special.stdtr(np.asarray(degrees), -np.asarray(t)), dtype=float)
+
+
 def mean_interval(mean: ArrayLike, sd: ArrayLike, n: ArrayLike) -> tuple[Floats, Floats]:
     """Student's 95 % interval of the mean of n independent runs; NaN for too few."""
     centre, spread, runs = (np.asarray(column, dtype=float) for column in (mean, sd, n))

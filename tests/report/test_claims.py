@@ -186,3 +186,18 @@ def test_a_true_ratio_is_refuted_about_one_time_in_twenty():
     ]
     [finding] = findings(samples, f"kind: ratio, expect: 1.4, tolerance: 0, {PAIR}")
     assert 25 <= sum(case.verdict == "fails" for _, case in finding.cases) <= 65
+
+
+def test_noise_alone_seldom_fails_a_claim_of_many_series_and_points():
+    chance = np.random.default_rng(1)
+    verdicts = []
+    for _ in range(40):
+        samples = [
+            sample
+            for scheme in "abcd"
+            for k in range(10)
+            for sample in runs(chance.normal(1, 0.15, 5), scheme=scheme, k=str(k))
+        ]
+        [finding] = findings(samples, "kind: constant, of: {}, along: k, tolerance: 1%")
+        verdicts.append(finding.verdict)
+    assert verdicts.count("fails") <= 4

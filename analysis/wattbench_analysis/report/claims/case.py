@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from wattbench_analysis.declarations import Claim
 from wattbench_analysis.report.data.estimate import Estimate, Note
 from wattbench_analysis.report.digits import plain
-from wattbench_analysis.statistics import FEWEST_RUNS
+from wattbench_analysis.statistics import CONFIDENCE, FEWEST_RUNS
 from wattbench_analysis.units import amount, fitting
 
 Verdict = Literal["holds", "fails", "cannot be told"]
@@ -16,7 +16,8 @@ UNTOLD: Verdict = "cannot be told"
 _WIDEST_LOG = 100
 METHOD = (
     f"Judged on the means of runs and their 95 % intervals, which need {FEWEST_RUNS} runs. A case "
-    "holds if its whole interval passes the test, and fails if none of it does."
+    "holds if its whole interval passes the test, and fails if none of it does, even when widened "
+    "for the number of cases."
 )
 
 
@@ -27,6 +28,15 @@ class Case:
     """With its interval; or why there is none."""
     notes: frozenset[Note] = frozenset()
     value: float = math.nan
+    fluke: float = 0.0
+    """If it fails, at most how often noise alone would make it fail so clearly."""
+
+    def among(self, count: int) -> "Case":
+        """As one of several, any of which would fail the claim (Bonferroni)."""
+        fluke = self.fluke * count
+        return replace(
+            self, verdict=UNTOLD if fluke > 1 - CONFIDENCE else self.verdict, fluke=fluke
+        )
 
 
 def overall(verdicts: Iterable[Verdict]) -> Verdict:
@@ -61,22 +71,25 @@ def judge_range(estimate: Estimate, least: float, most: float, is_ratio: bool = 
     low, high = interval(estimate, is_ratio)
     # Exact figures that sit on a limit must not be decided by binary rounding.
     slack = 1e-12 * abs(estimate.mean)
-    verdict = UNTOLD
+    verdict, fluke = UNTOLD, 0.0
     if least - slack <= low and high <= most + slack:
         verdict = "holds"
     elif high < least or low > most:
-        verdict = "fails"
+        limit, mean = least if high < least else most, estimate.mean
+        on_logs = is_ratio and mean > 0 and limit > 0
+        distance = abs(mean * math.log(limit / mean) if on_logs else limit - mean)
+        verdict, fluke = "fails", estimate.chance_of_missing_by(distance)
     # An end must not be rounded onto a limit that it misses, or onto the other end.
     apart = set(_finite(low, high, least, most))
     digits = next((d for d in (3, 4, 5) if len({plain(x, d) for x in apart}) == len(apart)), 3)
-    mean, *ends = (shown(x, estimate.unit, digits) for x in (estimate.mean, *_finite(low, high)))
+    centre, *ends = (shown(x, estimate.unit, digits) for x in (estimate.mean, *_finite(low, high)))
     if not ends:
         spread = "no interval"
     elif low == high:
         spread = "exact"
     else:
         spread = " to ".join(ends)
-    return Case(verdict, f"{mean} ({spread})", estimate.notes, estimate.mean)
+    return Case(verdict, f"{centre} ({spread})", estimate.notes, estimate.mean, fluke)
 
 
 def _finite(*numbers: float) -> list[float]:

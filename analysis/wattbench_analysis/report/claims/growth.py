@@ -80,7 +80,9 @@ def linear(points: Points, claim: Claim) -> Case:
     room = tolerance * abs(line.level.mean) if unit == "%" else tolerance
     rising = judge_range(line.slope, 2 * room / (max(xs) - min(xs)) or math.ulp(0), math.inf)
     figure = f"{rising.figure} a step, off the line by at most {straight.figure}"
-    return replace(rising, verdict=overall([straight.verdict, rising.verdict]), figure=figure)
+    fluke = min((each.fluke for each in (straight, rising) if each.verdict == "fails"), default=0.0)
+    verdict = overall([straight.verdict, rising.verdict])
+    return replace(rising, verdict=verdict, figure=figure, fluke=fluke)
 
 
 def _worst(deviations: list[Estimate], level: Estimate, claim: Claim) -> Case:
@@ -94,7 +96,10 @@ def _worst(deviations: list[Estimate], level: Estimate, claim: Claim) -> Case:
     elif unit == "%":
         tolerance = 0
     cases = [judge_range(-d if d.mean < 0 else d, -tolerance, tolerance) for d in deviations]
+    cases = [case.among(len(cases)) for case in cases]
     verdict = overall(case.verdict for case in cases)
+    if verdict == "fails":
+        return min((case for case in cases if case.verdict == verdict), key=lambda case: case.fluke)
     return max((case for case in cases if case.verdict == verdict), key=lambda case: case.value)
 
 

@@ -82,13 +82,17 @@ def judge(claim: Claim, data: Dataset) -> Judgement:
         found = [
             Finding(host, data.describe(["host", *data.spec.within], (host, *key)), cases)
             for key, group in grouped(own, data.spec.within).items()
-            if (cases := list(_Trial(claim, data, group).cases()))
+            if (cases := _together(list(_Trial(claim, data, group).cases())))
         ]
         why = "nothing to compare it to was measured" if own else "not measured"
         if not data.select(where) and not data.unmeasured(where):
             why += f": {data.why_empty(where)}"
         findings += found or [Finding(host, data.label(host), [("", untold(why))], True)]
     return Judgement(claim.says, _test(claim), findings)
+
+
+def _together(cases: list[tuple[str, Case]]) -> list[tuple[str, Case]]:
+    return [(name, case.among(len(cases))) for name, case in cases]
 
 
 def _with_name(case: Case, name: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from wattbench_analysis.statistics import CONFIDENCE, FEWEST_RUNS, t_quantile
+from wattbench_analysis.statistics import CONFIDENCE, FEWEST_RUNS, t_quantile, t_tail
 
 NAN = math.nan
 _PRODUCTS = {("W", "s"): "J", ("s", "W"): "J"}
@@ -58,15 +58,24 @@ class Estimate:
 
     @property
     def margin(self) -> float:
-        """Half the mean's 95 % interval (Welch and Satterthwaite); NaN for too few runs."""
+        """Half the mean's 95 % interval; NaN for too few runs."""
+        error, degrees = self._error()
+        return error and error * float(t_quantile((1 + CONFIDENCE) / 2, degrees))
+
+    def chance_of_missing_by(self, distance: float) -> float:
+        """How often a mean of such runs lies this far from the truth, on either side."""
+        error, degrees = self._error()
+        return error and 2 * float(t_tail(distance / error, degrees))
+
+    def _error(self) -> tuple[float, float]:
+        """The mean's standard error, and its degrees of freedom (Welch and Satterthwaite)."""
         parts = self.scatter.values()
         if any(part.runs < FEWEST_RUNS for part in parts):
-            return NAN
+            return NAN, NAN
         error = math.hypot(*(part.sd / math.sqrt(part.runs) for part in parts))
         if error == 0:
-            return 0.0
-        degrees = 1 / sum(((p.sd / error) ** 2 / p.runs) ** 2 / (p.runs - 1) for p in parts)
-        return error * float(t_quantile((1 + CONFIDENCE) / 2, degrees))
+            return 0.0, NAN
+        return error, 1 / sum(((p.sd / error) ** 2 / p.runs) ** 2 / (p.runs - 1) for p in parts)
 
     def noted(self, notes: Iterable[Note]) -> "Estimate":
         added = frozenset(notes)
