@@ -12,6 +12,7 @@ NATIVE = $(shell find targets tests benchmarks examples harness \
 setup:
 	@PYTHON=$(PYTHON) sh scripts/system-packages.sh scripts/packages-run.txt
 	@$(MAKE) --no-print-directory .venv/run.stamp
+	@$(BIN)/python -m compileall -q harness analysis
 
 test-setup: setup
 	@sh scripts/system-packages.sh scripts/packages-test.txt

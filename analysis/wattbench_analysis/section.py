@@ -34,7 +34,6 @@ class Section(BaseModel):
         extra="forbid",
         frozen=True,
         defer_build=True,
-        use_attribute_docstrings=True,
         allow_inf_nan=False,
     )
 

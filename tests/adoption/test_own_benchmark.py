@@ -50,6 +50,7 @@ def test_the_openssl_speed_example_takes_the_printed_figure(tmp_path, tool):
 @pytest.mark.parametrize(("options", "name"), [([], "experiment.yaml"), (["--lab"], "lab.yaml")])
 def test_the_schema_accepts_every_shipped_file_and_refuses_a_mistyped_key(options, name):
     validator = jsonschema.Draft202012Validator(json.loads(wattbench("schema", *options).stdout))
+    assert ("This machine." if options else "Runs of each cell.") in str(validator.schema)
     paths = [
         path for top in ("experiments", "examples", "harness") for path in (ROOT / top).rglob(name)
     ]

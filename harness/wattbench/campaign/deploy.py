@@ -20,9 +20,14 @@ def pack_sources(plan: Plan) -> dict[str, Sources]:
         for name, cells in plan.cells_by_target(host).items():
             inputs.setdefault(name, set()).update(*(cell.benchmark.inputs for cell in cells))
     sources = {}
+    packed: dict[str, Sources] = {}
     for name, files in inputs.items():
+        target = plan.experiment.targets.get(name)
+        content = repr((target and (target.source, target.depends), sorted(files)))
         try:
-            sources[name] = pack(plan.experiment.targets.get(name), sorted(files), plan.spec.folder)
+            if content not in packed:
+                packed[content] = pack(target, sorted(files), plan.spec.folder)
+            sources[name] = packed[content]
         except InputError as error:
             place = ("targets", name, "source") if name else ("benchmarks",)
             raise InputError(plan.spec.document.describe(place, str(error))) from None

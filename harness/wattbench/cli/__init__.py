@@ -1,5 +1,6 @@
 """The command line. Commands import what is slow to load only when they run."""
 
+import gc
 import io
 import os
 import sys
@@ -9,6 +10,8 @@ from wattbench.terminal import tell
 
 
 def main() -> None:
+    # Imports make many objects that stay, and looking for garbage among them slows the start.
+    gc.set_threshold(50_000)
     from wattbench.cli.app import app
 
     if isinstance(sys.stdout, io.TextIOWrapper):

@@ -6,16 +6,16 @@ import re
 import sys
 from contextlib import closing, suppress
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
-from pydantic import ValidationError
 
 from wattbench.cli.meter_import import import_log
 from wattbench.errors import InputError
 from wattbench.meters.driver import Reading, now
-from wattbench.meters.settings import MeterSettings
-from wattbench_analysis.section import unknown
+
+if TYPE_CHECKING:
+    from wattbench.meters.settings import MeterSettings
 
 app = typer.Typer(help="Find power meters, watch one, or import a log.", no_args_is_help=True)
 
@@ -82,8 +82,11 @@ def _quantities(reading: Reading) -> str:
     return "".join(f"{number:10.4f} {unit}" for number, unit in pairs if not math.isnan(number))
 
 
-def _from_options(driver: str | None, port: str | None, emulate: bool) -> MeterSettings:
+def _from_options(driver: str | None, port: str | None, emulate: bool) -> "MeterSettings":
+    from pydantic import ValidationError
+
     from wattbench.meters.discovery import attached_meters
+    from wattbench.meters.settings import MeterSettings
 
     entry = {"driver": driver or "tc66"}
     if not emulate and not (driver and port):
@@ -106,8 +109,9 @@ def _from_options(driver: str | None, port: str | None, emulate: bool) -> MeterS
         raise InputError(f"{cause} (give --port, or any other setting through --lab)") from None
 
 
-def _from_lab(path: Path, host: str | None, name: str | None) -> MeterSettings:
+def _from_lab(path: Path, host: str | None, name: str | None) -> "MeterSettings":
     from wattbench.spec.load import load_lab
+    from wattbench_analysis.section import unknown
 
     hosts = load_lab(path).lab.hosts
     if host and host not in hosts:
