@@ -96,9 +96,9 @@ benchmarks:
       - {scheme: rsa, bits: *moduli}
 
 measure:
-  runs: 5
+  runs: 15   # the slides name no number, and many short runs stand noise better than a few long
   summary: best
-  auto_time: 25ms
+  auto_time: 12ms
 
 energy:
   select:

@@ -25,27 +25,35 @@ benchmarks:
   - name: signatures
     target: "{backend}"
     kind: native
-    command: &bench [./bench, "scheme={scheme}", "curve={curve}", "depth={depth}"]
-    matrix:
+    command: [./bench, "scheme={scheme}", "curve={curve}", "depth={depth}",
+              "operations=sign,sign-online,verify"]
+    matrix: &everywhere
       backend: [gmp, relic]
       curve: [ss512, bls12-381]
       scheme: &schemes [sher-ibs, cws-ef-hibs, cws-hiboos, cws-ef-hiboos]
       depth: {from: 1, to: 10}
-    exclude: [{backend: relic, curve: ss512}]   # RELIC has no such curve
+    exclude: &impossible [{backend: relic, curve: ss512}]   # RELIC has no such curve
     quick:
       exclude: [{backend: relic, depth: [2, 3, 5, 6, 8, 9]}]
-    iterations: {sign: 20, sign-online: 20, verify: 10, default: auto}
+
+  - name: preparation
+    target: "{backend}"
+    kind: native
+    command: [./bench, "scheme={scheme}", "curve={curve}", "depth={depth}",
+              "operations=setup,extract,sign-offline,decode,publish,blame"]
+    matrix: {<<: *everywhere, depth: [1, 10]}
+    exclude: *impossible
 
   - name: counts
     target: "{backend}"
     kind: native
-    command: *bench
+    command: [./bench, "scheme={scheme}", "curve={curve}", "depth={depth}"]
     matrix: {backend: count, curve: ss512, scheme: *schemes, depth: [1, 2, 5, 10]}
 
 measure:
-  runs: 5
+  runs: 15   # the paper names no number, and many short runs stand noise better than a few long
   summary: best
-  auto_time: 5ms
+  auto_time: 10ms
 
 energy:
   select: {benchmark: signatures, curve: ss512, operation: [sign, sign-online, verify]}

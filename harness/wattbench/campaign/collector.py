@@ -67,10 +67,10 @@ class Collector:
         while not (upcoming := next(ledger.open_tasks(self._collected, page=1), None)):
             if not self._to_ask:
                 return False
-            tasks = self._to_ask[0].plan(link)
+            tasks, last = self._to_ask[0].plan(link), ledger.last_job
             with ledger.database.transaction():
                 ledger.add_tasks(tasks)
-            if not tasks:
+            if ledger.last_job == last:
                 self._to_ask.pop(0)
         job, task = upcoming
         self._collected = job - 1

@@ -1,7 +1,7 @@
 """A pass is one kind of measuring on one host. A session takes its passes in turn."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from wattbench.campaign.deploy import Deployment
@@ -41,7 +41,7 @@ class Pass:
     def prepare(self) -> None:
         """The host has answered, and nothing is built or measured yet."""
 
-    def plan(self, link: Link) -> list[Task]:
+    def plan(self, link: Link) -> Iterable[Task]:
         """More tasks, asked for whenever the host has none left. With none, the pass is over."""
         raise NotImplementedError
 

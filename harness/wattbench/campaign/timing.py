@@ -1,7 +1,7 @@
 """The first pass: every cell's runs, interleaved."""
 
 import random
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from wattbench.campaign.passes import Bench, Pass
@@ -18,18 +18,16 @@ from wattbench_analysis.section import unknown
 _MOST_FAILURES_SAID = 5
 
 
-def interleaved(runs: Mapping[int, range], seed: str) -> list[tuple[int, int]]:
+def interleaved(runs: Mapping[int, range], seed: str) -> Iterator[tuple[int, int]]:
     """Cell and run, in rounds that each take every cell once, in a new order.
 
     Drift then falls on all cells alike, and each has a first sample early.
     """
-    rounds: dict[int, list[int]] = {}
-    for cell, numbers in sorted(runs.items()):
-        for index in range(len(numbers)):
-            rounds.setdefault(index, []).append(cell)
-    for index, cells in rounds.items():
+    cells, index = sorted(runs), 0
+    while cells := sorted(cell for cell in cells if index < len(runs[cell])):
         random.Random(f"{seed} {index}").shuffle(cells)
-    return [(cell, runs[cell][index]) for index, cells in rounds.items() for cell in cells]
+        yield from ((cell, runs[cell][index]) for cell in cells)
+        index += 1
 
 
 class TimingPass(Pass):
@@ -39,7 +37,7 @@ class TimingPass(Pass):
         super().__init__(bench)
         self._failures_said: set[int] = set()
 
-    def plan(self, link: Link) -> list[Task]:
+    def plan(self, link: Link) -> Iterable[Task]:
         plan, ledger = self.bench.plan, self.bench.ledger
         planned = ledger.runs_planned(self.name)
         wanted = {
@@ -51,7 +49,7 @@ class TimingPass(Pass):
             self._warn_of_unused_iterations()
         runs = {cell: range(planned.get(cell, 0) + 1, last + 1) for cell, last in wanted.items()}
         seed = f"{plan.experiment.measure.seed} {ledger.last_job}"
-        return [Task(self.name, cell, run) for cell, run in interleaved(runs, seed)]
+        return (Task(self.name, cell, run) for cell, run in interleaved(runs, seed))
 
     def job(self, job_id: int, task: Task) -> Job:
         plan = self.bench.plan
