@@ -38,7 +38,7 @@ demo: setup
 
 # Many tests wait on a clock, so there are more workers than a small machine has cores.
 test: lint
-	$(BIN)/pytest -n 4 --dist loadgroup
+	$(BIN)/pytest -n 4 --dist loadgroup --no-loadscope-reorder
 
 lint: test-setup
 	$(BIN)/ruff check .

@@ -43,7 +43,9 @@ def test_imports_run_from_cli_to_campaign_to_the_rest(package, importers):
 def test_neither_knows_any_cryptography():
     words = re.compile(r"\b(relic|ecdsa|pairings?|bls12|openssl|gmp)\b", re.IGNORECASE)
     paths = [*HARNESS.rglob("*.py"), *ANALYSIS.rglob("*.py")]
-    assert [path.name for path in paths if words.search(path.read_text())] == []
+    # `doctor` names the libraries that it looks for on a host.
+    found = [path for path in paths if words.search(path.read_text())]
+    assert found == [HARNESS / "doctor/tools.py"]
 
 
 def test_help_check_and_status_load_no_slow_library():

@@ -248,8 +248,8 @@ report:
       caption: Time of one verification on p384
       where: {metric: time, curve: p384, operation: verify, scheme: [ordinary-ecdsa, fast-ecdsa]}
       each: host
-      rows: [data origin, backend]
-      columns: scheme
+      rows: scheme
+      columns: [data origin, backend]
       unit: ms
       published: {where: Slide 8}
       best: none
@@ -269,7 +269,7 @@ report:
       best: none
     - name: slide-14-sizes
       number: Slide 14
-      caption: Size of a certificate's key and signature, as three field elements or two moduli
+      caption: Size of a certificate's key and signature, as three field elements (ordinary ECDSA) or two moduli
       where: {metric: certificate size}
       each: host
       rows: security

@@ -176,7 +176,7 @@ def test_two_curves_cross_and_parallel_ones_do_not():
     assert findings(own + series(lambda k: 2 * k + 1, scheme="b"), claim)[0].verdict == UNTOLD
 
 
-def test_a_true_ratio_is_refuted_about_one_time_in_twenty():
+def test_a_true_ratio_is_outside_its_interval_about_one_time_in_twenty():
     random = np.random.default_rng(7)
     samples = [
         sample
@@ -185,7 +185,8 @@ def test_a_true_ratio_is_refuted_about_one_time_in_twenty():
         for sample in runs(mean * random.lognormal(0, 0.1, 5), scheme=scheme, trial=str(trial))
     ]
     [finding] = findings(samples, f"kind: ratio, expect: 1.4, tolerance: 0, {PAIR}")
-    assert 25 <= sum(case.verdict == "fails" for _, case in finding.cases) <= 65
+    assert 25 <= sum(case.fluke > 0 for _, case in finding.cases) <= 65
+    assert finding.verdict == UNTOLD, "as many misses as chance gives refute nothing"
 
 
 def test_noise_alone_seldom_fails_a_claim_of_many_series_and_points():

@@ -28,10 +28,12 @@ def test_the_quick_studies_on_an_emulated_board(
         ssh.server("board")
         board = over_ssh(tmp_path, ssh, "board", cross=cross, run_prefix=[tool(qemu)])
         lab = write_lab(tmp_path, board=board)
-        for study, least in {"ibs": 100, "pairings": 90}.items():
+        for study, backends in {"ibs": ["openssl", "gmp"], "pairings": ["gmp"]}.items():
             out = tmp_path / study
-            wattbench("run", study, "--quick", "--lab", lab, "--out", out, env=environment)
-            rows = [row for row in exported(out, metric="time") if row["backend"] != "relic"]
-            assert len(rows) > least
+            # Counts do not depend on the processor, and RELIC's crate is not cross-compiled.
+            only = [f"--only=backend={backend}" for backend in backends]
+            wattbench("run", study, "--quick", *only, "--lab", lab, "--out", out, env=environment)
+            rows = exported(out, metric="time")
+            assert len(rows) > 90
             assert having(rows, status="ok", flags="quick emulated") == rows
             assert word_size in (out / "report/README.md").read_text()

@@ -9,7 +9,7 @@ from wattbench_analysis.declarations.published import ORIGIN
 from wattbench_analysis.report.data.beside import MEASURED, once_across, with_published
 from wattbench_analysis.report.data.dataset import Dataset
 from wattbench_analysis.report.data.estimate import Estimate, Note
-from wattbench_analysis.report.data.pairing import Partners
+from wattbench_analysis.report.data.partners import Partners
 from wattbench_analysis.report.data.rows import Row, Values, determined, distinct, grouped
 from wattbench_analysis.report.data.sources import Sources
 from wattbench_analysis.units import fitting

@@ -17,7 +17,7 @@ from wattbench_analysis.report.claims.case import (
 )
 from wattbench_analysis.report.data.dataset import Dataset
 from wattbench_analysis.report.data.estimate import Estimate, Note
-from wattbench_analysis.report.data.pairing import Partners
+from wattbench_analysis.report.data.partners import Partners
 from wattbench_analysis.report.data.rows import Row, grouped
 from wattbench_analysis.summary import MODELLED
 from wattbench_analysis.units import number

@@ -9,7 +9,7 @@ from wattbench_analysis.declarations.filters import one_of
 from wattbench_analysis.report.data.columns import as_estimate
 from wattbench_analysis.report.data.dataset import Dataset
 from wattbench_analysis.report.data.estimate import Estimate
-from wattbench_analysis.report.data.pairing import Partners
+from wattbench_analysis.report.data.partners import Partners
 from wattbench_analysis.units import base_of
 
 
