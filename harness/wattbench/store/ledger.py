@@ -1,13 +1,17 @@
 """One host's part of a campaign: its jobs, and what they gave."""
 
+from __future__ import annotations
+
 import json
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
-from wattbench.kinds.base import Outcome, Sample
 from wattbench.runner.records import Cursor, HostState, JobResult
 from wattbench.store.database import Database
+
+if TYPE_CHECKING:
+    from wattbench.kinds.base import Outcome, Sample
 
 State = Literal["unfinished", "failed", "finished"]
 TIMING = "timing"
