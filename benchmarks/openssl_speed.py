@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 TARGETS = Path(__file__).parents[1] / "targets"
-ROUNDS = 7
+ROUNDS = 10
 OPERATIONS = ("sign", "verify")
 CELLS = {
     "rsa1024": ("scheme=rsa", "bits=1024"),
