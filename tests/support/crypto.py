@@ -20,7 +20,7 @@ def make(backend, folder, *arguments):
     with (BUILDS / "lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         done = subprocess.run(
-            ["make", "-s", "-C", SOURCE, *settings, *arguments],
+            ["make", "-s", "-j2", "-C", SOURCE, *settings, *arguments],
             env={**os.environ, "CPATH": str(ROOT / "targets" / "sdk"), "MAKEFLAGS": ""},
             capture_output=True,
             text=True,
