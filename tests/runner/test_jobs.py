@@ -186,3 +186,13 @@ def test_what_no_program_could_be_given_is_refused(controller):
         controller.send(Job(0, ("echo", "a\0b")))
     with pytest.raises(ValueError, match="job 1 is due"):
         controller.link.append([Job(2, ("true",))])
+
+
+def test_every_job_gets_cycles_when_it_shares_the_runners_core(make, plain, compiled):
+    preload = compiled("task_clock.c", "-shared", "-fPIC", "-ldl")
+    core = str(min(os.sched_getaffinity(0)))
+    pinned = ("taskset", "-c", core, "env", f"LD_PRELOAD={preload}", plain)
+    results = make(pinned).run(*[sh("true")] * 50)
+    if "forbidden" in results[0].cycles_note:
+        pytest.skip(results[0].cycles_note)
+    assert [result.cycles_note for result in results] == [""] * 50
