@@ -212,7 +212,7 @@ class Session:
             host,
             command,
             folder=f"{found.workdir}/runs/{folder[:16]}",
-            machine=self._settings.machine or "machine",
+            machine=self._settings.machine,
             holder=f"{self._campaign_id} of {getpass.getuser()} on {platform.node()}",
             noise=self._settings.noise,
             link_timeout_s=self._settings.link_timeout,

@@ -40,8 +40,8 @@ class Runner:
     """The executable, after any run prefix."""
     folder: str
     """Absolute; one for each campaign and host."""
-    machine: str
-    """Runners with one machine name take turns."""
+    machine: str | None
+    """Runners with one machine name take turns, and so do those with none."""
     holder: str
     """How this campaign is named to those who wait for it."""
     noise: NoiseSettings
@@ -78,7 +78,7 @@ class Runner:
         return f"if [ -d {shlex.quote(self.folder)} ]; then {self._line('stop')}; fi"
 
     def _attach_script(self) -> str:
-        machine = hashlib.sha256(self.machine.encode()).hexdigest()[:16]
+        machine = hashlib.sha256((self.machine or "machine").encode()).hexdigest()[:16]
         relay = self._line(
             "attach",
             f"lock=/tmp/wattbench-{machine}.lock",

@@ -37,7 +37,7 @@ def examine(
         host,
         command,
         folder=f"{workdir}/runs/doctor-{secrets.token_hex(4)}",
-        machine=settings.machine or "machine",
+        machine=settings.machine,
         holder="wattbench doctor",
         noise=noise.model_copy(update={"tune": False, "hot": 200.0}),
         link_timeout_s=settings.link_timeout,
