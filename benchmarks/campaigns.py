@@ -58,5 +58,11 @@ def run(scratch: Path, spec: dict[str, Any] | str, hosts: dict[str, Any], *optio
     return Ran(folder, launched, measured, total, measuring_peak, usage.ru_maxrss / 1024)
 
 
+def seconds(*command: str | Path) -> float:
+    began = time.perf_counter()
+    subprocess.run(command, check=True, capture_output=True)
+    return time.perf_counter() - began
+
+
 def _peak_mb(pid: int) -> float:
     return int(Path(f"/proc/{pid}/status").read_text().partition("VmHWM:")[2].split()[0]) / 1024

@@ -5,14 +5,12 @@ at most 1.2 × the cost at 10,000, with flat memory.
 """
 
 import shutil
-import subprocess
 import tempfile
-import time
 from pathlib import Path
 from statistics import median
 from typing import Any
 
-from benchmarks.campaigns import Ran, run
+from benchmarks.campaigns import Ran, run, seconds
 from tests.support.sshd import SshLab
 
 PROGRAM = shutil.which("true") or "/bin/true"
@@ -36,10 +34,7 @@ def mean_gap(ran: Ran) -> float:
 
 def hyperfine_gap() -> float:
     def took(runs: int) -> float:
-        began = time.perf_counter()
-        command = ["hyperfine", "-N", "--style=none", f"--runs={runs}", PROGRAM]
-        subprocess.run(command, check=True, capture_output=True)
-        return time.perf_counter() - began
+        return seconds("hyperfine", "-N", "--style=none", f"--runs={runs}", PROGRAM)
 
     return (took(STARTS + 2) - took(2)) / STARTS
 

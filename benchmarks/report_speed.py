@@ -1,12 +1,10 @@
 """The shipped ibs report made again (target: 20 s), beside seaborn saving as many plain figures."""
 
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
-from benchmarks.campaigns import WATTBENCH
+from benchmarks.campaigns import WATTBENCH, seconds
 
 CAMPAIGN = Path(__file__).parents[1] / "reports" / "ibs"
 ROUNDS = 2
@@ -25,12 +23,6 @@ def write_plain_figures(out: Path, count: int) -> None:
         )
         for suffix in ("png", "svg", "pdf"):
             grid.figure.savefig(out / f"{index}.{suffix}")
-
-
-def seconds(*command: str | Path) -> float:
-    began = time.perf_counter()
-    subprocess.run(command, check=True, capture_output=True)
-    return time.perf_counter() - began
 
 
 def main() -> None:

@@ -1,23 +1,15 @@
 """Launch to first job (target 1 s), and `--help`, `check` and `status` (target 0.5 s)."""
 
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 from statistics import median
 
-from benchmarks.campaigns import ONE_TABLE, WATTBENCH, run
+from benchmarks.campaigns import ONE_TABLE, WATTBENCH, run, seconds
 from wattbench.paths import EXPERIMENTS
 
 ROUNDS = 7
 EXAMPLE = EXPERIMENTS.parent / "examples/hashes"
-
-
-def seconds(command: list[str]) -> float:
-    began = time.perf_counter()
-    subprocess.run(command, check=True, capture_output=True)
-    return time.perf_counter() - began
 
 
 def main() -> None:
@@ -40,7 +32,7 @@ def main() -> None:
         }
         for _ in range(ROUNDS):
             for label, command in commands.items():
-                times.setdefault(label, []).append(seconds(command))
+                times.setdefault(label, []).append(seconds(*command))
             ran = run(Path(name), spec, hosts)
             first_job = (ran.job_starts_ns()[0] - ran.launched_ns) / 1e9
             times.setdefault("launch to first job", []).append(first_job)
