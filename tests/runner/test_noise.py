@@ -94,7 +94,8 @@ def test_load_on_the_job_s_core_disturbs_it_but_not_one_that_sleeps(make):
         finally:
             load.kill()
     assert "other load kept the run off its core for" in busy.disturbances[0]
-    assert asleep.disturbances == ()
+    assert 0.25 < busy.disturbing_wait_ns / (busy.end_ns - busy.start_ns) < 1
+    assert (asleep.disturbances, asleep.disturbing_wait_ns) == ((), 0)
 
 
 @pytest.fixture

@@ -12,8 +12,9 @@ from typing import NamedTuple
 
 from wattbench.kinds.base import excerpt
 
+MIN_CLEAN_SHARE = 0.25
+"""Other load is taken out without a repeat only if this share of the turns or runs is free of it."""
 _MAX_CLEAN_LOSS_NS = 20_000
-_MIN_CLEAN_SHARE = 0.25
 _MIN_TURNS_FOR_COLD_COST = 10
 _MEDIAN_MARGIN = 1.0
 """The cold cost is the sample that lies this times √n below the median: 2 standard errors."""
@@ -60,7 +61,7 @@ def own_time(operation: str, turns: Sequence[Turn]) -> OwnTime:
             "check it, set `turns: false` for the benchmark."
         )
     # Other load also empties the caches, which only the clean turns are sure to be free of.
-    lost_share = lost_ns / wall_ns if len(clean) < _MIN_CLEAN_SHARE * len(turns) else 0.0
+    lost_share = lost_ns / wall_ns if len(clean) < MIN_CLEAN_SHARE * len(turns) else 0.0
     own_ns += _head_start_ns(turns)
     seconds = own_ns / sum(turn.calls for turn in turns) / 1e9
     return OwnTime(seconds, own_ns / wall_ns, own_ns / cpu_ns, tuple(warnings), lost_share)

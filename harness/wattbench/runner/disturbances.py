@@ -24,9 +24,14 @@ class Observed(NamedTuple):
     suspended_ns: int = 0
 
 
+def disturbing_wait_ns(seen: Observed, wall_ns: int, noise: NoiseSettings) -> int:
+    tolerated_ns = max(_MIN_WAIT_NS, noise.disturbed_above * wall_ns)
+    return seen.waited_ns if seen.waited_ns > tolerated_ns else 0
+
+
 def describe(seen: Observed, wall_ns: int, noise: NoiseSettings) -> tuple[str, ...]:
     found = []
-    if seen.waited_ns > max(_MIN_WAIT_NS, noise.disturbed_above * wall_ns):
+    if disturbing_wait_ns(seen, wall_ns, noise):
         found.append(
             f"other load kept the run off its core for {seen.waited_ns / 1e6:.1f} ms "
             f"({seen.waited_ns / wall_ns:.0%} of its time); stop what else runs on the host, "

@@ -9,7 +9,7 @@ Ending = Literal["exited", "signalled", "timeout", "flooded", "not-started", "ho
 class Caution(NamedTuple):
     """A caution says that a job may not have measured what the user meant. A repeat cannot help."""
 
-    flag: Literal["left-running", "shared-core", "input-changed"]
+    flag: Literal["left-running", "shared-core", "input-changed", "wait-removed"]
     message: str
     """Whole sentences that name the cure. They are the same for every run of a cell."""
 
@@ -45,6 +45,8 @@ class JobResult:
     """What the program wrote to descriptor 3."""
     disturbances: tuple[str, ...] = ()
     """Throttling, under-voltage, other load or a suspend during the job, each with its cure."""
+    disturbing_wait_ns: int = 0
+    """For how long other load kept the program off its core, if that is one of the disturbances."""
     cautions: tuple[Caution, ...] = ()
     host_fault: str = ""
     """A sentence, if a passing fault of the host spoiled this job. The result must then be

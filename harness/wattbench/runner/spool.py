@@ -13,6 +13,7 @@ from wattbench.runner.disturbances import (
     cautions,
     describe,
     describe_pi_flags,
+    disturbing_wait_ns,
 )
 from wattbench.runner.noise_settings import NoiseSettings
 from wattbench.runner.records import (
@@ -129,6 +130,7 @@ def _result(body: bytes, noise: NoiseSettings) -> JobResult:
         stderr=stderr,
         report=report,
         disturbances=describe(seen, end - start, noise),
+        disturbing_wait_ns=disturbing_wait_ns(seen, end - start, noise),
         cautions=cautions(findings),
         host_fault=findings.get("host-fault", ""),
         paired_set=int(findings["paired-set"]) if "paired-set" in findings else None,

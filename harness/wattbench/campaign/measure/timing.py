@@ -1,11 +1,13 @@
 """The pass that times every cell."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 
 from wattbench.campaign.measure.adaptive_runs import runs_wanted
 from wattbench.campaign.measure.base import HostContext, Pass
+from wattbench.campaign.measure.other_load import WaitRemover
 from wattbench.campaign.measure.pairing import Pairing
 from wattbench.campaign.plan import Cell
 from wattbench.kinds.base import Outcome, excerpt
@@ -33,6 +35,7 @@ class TimingPass(Pass):
         super().__init__(context)
         self._failures_shown: set[int] = set()
         self._has_repeated_postponed = False
+        self._wait_removers: defaultdict[int, WaitRemover] = defaultdict(WaitRemover)
 
     @cached_property
     def _pairing(self) -> Pairing:
@@ -78,6 +81,8 @@ class TimingPass(Pass):
         outcome = cell.benchmark.configured_kind.read(result)
         if task.detail:
             outcome = self._of_operation(task, outcome, result)
+        if task.set_left:
+            result, outcome = self._wait_removers[cell.id].corrected(result, outcome)
         if outcome.lost_share > plan.hosts[self.context.host].noise.disturbed_above:
             load = (
                 f"other load had the core for {outcome.lost_share:.0%} of the run's turns; "
