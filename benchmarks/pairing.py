@@ -154,18 +154,27 @@ def unlike(lab: Lab, trials: int) -> None:
     print(f"A/B × B/C is off A/C by {median(errors):.2%}; {misses} of {trials} intervals miss")
 
 
-def own(lab: Lab, _: int) -> None:
-    cells = [
-        {"name": name, "command": ["./bench", "{work}", "{units}"], "matrix": matrix}
-        for name, units in (("paired", ["100", "0100"]), ("alone", ["100"]))
-        if (matrix := {"work": [*WORKLOADS, "megabyte"], "units": units})
-    ]
-    # A shorter run alone would end before the data of its set-up has left the caches.
-    rows = lab.run(cells, pair="units", runs=25, auto_time="100ms").rows
-    times = rows.query("metric == 'time' and units == '100'").set_index(["benchmark", "work"])
-    ratios = times.loc["paired", ["value", "mean"]] / times.loc["alone", ["value", "mean"]]
-    for work, best, mean in ratios.itertuples():
-        print(f"{work:8} paired against alone: best of 25 {best:.3f}, mean {mean:.3f}")
+def own(lab: Lab, trials: int) -> None:
+    """A campaign gives two trials, since it has two paired cells and two that run alone.
+
+    The two that run alone also show how far the best of 25 moves by noise.
+    """
+    found = []
+    for _, work in product(range(0, trials, 2), [*WORKLOADS, "megabyte"]):
+        words = ["./bench", work, "{units}"]
+        sizes = {"paired": ["100", "0100"], "alone": ["100"], "again": ["100"]}
+        cells = [{"name": n, "command": words, "matrix": {"units": sizes[n]}} for n in sizes]
+        # A shorter run alone would end before the data of its set-up has left the caches.
+        rows = lab.run(cells, pair="units", runs=25, auto_time="100ms").rows
+        first, second, alone, again = rows.query("metric == 'time'")["value"]
+        found += [(work, first / alone, again / alone), (work, second / again, alone / again)]
+    table = pd.DataFrame(found, columns=["work", "paired", "alone"]).set_index("work")
+    for name, both in table.groupby("work", sort=False):
+        close = (both - 1).abs().le(0.02).sum()
+        print(
+            f"{name!s:8} paired against alone: median {both['paired'].median():.3f}; within 2 % in "
+            f"{close['paired']} of {len(both)}, and alone against alone in {close['alone']}"
+        )
 
 
 def command(lab: Lab, trials: int) -> None:
@@ -177,12 +186,18 @@ def command(lab: Lab, trials: int) -> None:
     repeats = round(0.05 / min(seconds(program, "power", "100", "500") for _ in range(5)) * 500)
     words = ["./bench", "power", "{units}", str(repeats)]
     cells = {"name": "c", "kind": "command", "command": words, "matrix": {"units": ["100", "105"]}}
-    took, found = [], 0
+    took, sizes, found = [], [], 0
     for _ in range(trials):
-        results = lab.run([cells], pair="units", runs=10, settle="28s")
+        # These are the repeats that a spec gets by default.
+        results = lab.run([cells], pair="units", runs=10, settle="25s", retries=2)
+        row = settled(results)["105"]
         took.append(measuring_s(results))
-        found += settled(results)["105"]["ratio_low"] > 1 and took[-1] <= 30
-    print(f"5 % more in a command: found in {found} of {trials}, after {median(took):.1f} s")
+        sizes.append(row["ratio"] - 1)
+        found += row["ratio_low"] > 1 and took[-1] <= 30
+    print(
+        f"5 % more in a command: found in {found} of {trials}, as {median(sizes):.1%} after "
+        f"{median(took):.1f} s, and {max(took):.1f} s at most"
+    )
 
 
 def tango(lab: Lab, trials: int) -> None:
