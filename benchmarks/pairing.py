@@ -201,23 +201,28 @@ def command(lab: Lab, trials: int) -> None:
 
 
 def tango(lab: Lab, trials: int) -> None:
-    """The crate tango-bench on the same work, with the time that a trial gets before it settles."""
+    """The crate tango-bench on the same work, with the 5 s that a trial may take.
+
+    It runs its two programs at once, so on one core it must measure their CPU time.
+    """
     programs = {units: lab.scratch / f"tango-{units}" for units in ("100", "0100", "101")}
     for units, program in programs.items():
         if not program.exists():
             _build_tango(lab.scratch, units, program)
-    for work in WORKLOADS:
+    one_core = ["env", "CPU_TIME=1", "taskset", "-c", str(max(os.sched_getaffinity(0)))]
+    ways = {"as it comes": [], "on one core": one_core}
+    for work, way in product(WORKLOADS, ways):
         marked = dict.fromkeys(["101", "0100"], 0)
         for _, units in product(range(trials), marked):
-            # Its two processes must share a core, and by default it ignores changes below 1 %.
-            words = ["taskset", "-c", str(max(os.sched_getaffinity(0))), str(programs[units])]
-            words += ["compare", str(programs["100"]), "--filter", work, "--time", "2"]
-            words += ["--noise-threshold", "0.5"]
+            words = [*ways[way], str(programs[units]), "compare", str(programs["100"])]
+            # By default it ignores changes below 1 %.
+            words += ["--filter", work, "--time", "5", "--noise-threshold", "0.5"]
             line = subprocess.run(words, capture_output=True, text=True).stdout
             change = re.search(r"([-+])[\d.]+%(\*?)", line)
             assert change, line
             marked[units] += bool(change[2]) and (units == "0100" or change[1] == "+")
-        print(f"{work:8} found 1 % in {marked['101']} of {trials}; {marked['0100']} false alarms")
+        found, alarms = marked.values()
+        print(f"{work:8} {way}: found 1 % in {found} of {trials}; {alarms} false alarms")
 
 
 def _build_tango(scratch: Path, units: str, program: Path) -> None:
