@@ -8,6 +8,7 @@ cell gets a third of the time, so a pair's seconds are two thirds of the campaig
 """
 
 import argparse
+import math
 import os
 import re
 import shutil
@@ -203,8 +204,10 @@ def command(lab: Lab, trials: int) -> None:
 def tango(lab: Lab, trials: int) -> None:
     """The crate tango-bench on the same work, with the 5 s that a trial may take.
 
-    It runs its two programs at once, so on one core it must measure their CPU time.
+    It runs its two programs at once, so on one core it must measure their CPU time. It always
+    uses all of its time, so it gets a quarter of the trials.
     """
+    trials = math.ceil(trials / 4)
     programs = {units: lab.scratch / f"tango-{units}" for units in ("100", "0100", "101")}
     for units, program in programs.items():
         if not program.exists():
