@@ -187,7 +187,7 @@ def command(lab: Lab, trials: int) -> None:
     repeats = round(0.05 / min(seconds(program, "power", "100", "500") for _ in range(5)) * 500)
     words = ["./bench", "power", "{units}", str(repeats)]
     cells = {"name": "c", "kind": "command", "command": words, "matrix": {"units": ["100", "105"]}}
-    took, sizes, found = [], [], 0
+    took, sizes, found, misses = [], [], 0, 0
     for _ in range(trials):
         # These are the repeats that a spec gets by default.
         results = lab.run([cells], pair="units", runs=10, settle="25s", retries=2)
@@ -195,9 +195,10 @@ def command(lab: Lab, trials: int) -> None:
         took.append(measuring_s(results))
         sizes.append(row["ratio"] - 1)
         found += row["ratio_low"] > 1 and took[-1] <= 30
+        misses += not row["ratio_low"] <= 1.05 <= row["ratio_high"]
     print(
         f"5 % more in a command: found in {found} of {trials}, as {median(sizes):.1%} after "
-        f"{median(took):.1f} s, and {max(took):.1f} s at most"
+        f"{median(took):.1f} s, and {max(took):.1f} s at most; {misses} intervals miss"
     )
 
 

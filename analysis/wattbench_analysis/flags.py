@@ -14,7 +14,7 @@ _EXPLANATIONS = {
     "quick": "From a quick run: too few and too short runs to publish.",
     "emulated": "Emulated: not a measurement of real hardware.",
     "disturbed": "Disturbed: the host was not quiet during a run.",
-    "wait-removed": "Other load had the core during a run, and that wait was taken out of its time.",
+    "wait-removed": "Other load had the core during a run, and that wait was taken out.",
     "incomplete": "Incomplete: the campaign stopped before all runs were made.",
     "modelled": "Modelled from a stated power (E = P × T), not measured.",
     "left-running": (

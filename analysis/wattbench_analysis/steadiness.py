@@ -50,7 +50,8 @@ def describe_steadiness(campaign: Campaign, summary: RowsAndRuns) -> dict[str, S
     found = {}
     for host in rows["host"].unique():
         own = by_host.get(host, runs[:0])
-        disturbed = float(has_flag(own["flags"], "disturbed").mean()) if len(own) else 0.0
+        hit = has_flag(own["flags"], "disturbed") | has_flag(own["flags"], "wait-removed")
+        disturbed = float(hit.mean()) if len(own) else 0.0
         steadiness = judge_steadiness(campaign.reference_seconds.get(host, ()), disturbed)
         text = f"{steadiness.text} {describe_resolution(*_resolutions(own))}"
         found[host] = Steadiness(steadiness.word, text.strip())

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from wattbench.kinds.base import excerpt
 
 MIN_CLEAN_SHARE = 0.25
-"""Other load is taken out without a repeat only if this share of the turns or runs is free of it."""
+"""Other load needs no repeat if this share of the turns or runs is free of it."""
 _MAX_CLEAN_LOSS_NS = 20_000
 _MIN_TURNS_FOR_COLD_COST = 10
 _MEDIAN_MARGIN = 1.0

@@ -7,7 +7,7 @@ Ending = Literal["exited", "signalled", "timeout", "flooded", "not-started", "ho
 
 
 class Caution(NamedTuple):
-    """A caution says that a job may not have measured what the user meant. A repeat cannot help."""
+    """A caution says that a job may not have measured what the user meant. It is not repeated."""
 
     flag: Literal["left-running", "shared-core", "input-changed", "wait-removed"]
     message: str

@@ -14,6 +14,8 @@ _CPU_TOLERANCE = 0.02
 _MIN_BUSY_SHARE = 0.9
 _TIME_SLICE_NS = 10_000_000
 """The runner may itself wait this long for the core, before it sees that the program has ended."""
+_MAX_UNEXPLAINED_SHARE = 0.2
+"""In a short run, a whole time slice could hide a sleep that matters."""
 _ON_WALL_CLOCK = frozenset(["time", "ticks"])
 _STILL_WHILE_WAITING = frozenset(["cpu_time", "cycles", "rss"])
 _CAUTION = Caution(
@@ -28,6 +30,7 @@ class WaitRemover:
     """A wait remover sees the paired runs of one cell, and learns from the undisturbed ones.
 
     If their time is nearly always their CPU time, so would that of a disturbed run have been.
+    Nothing of this is stored. A new session corrects no run until it has learnt enough again.
     """
 
     runs: int = 0
@@ -58,7 +61,7 @@ class WaitRemover:
             else each
             for each in outcome.samples
         )
-        result = replace(result, disturbances=(), cautions=(*result.cautions, _CAUTION))
+        result = replace(result, disturbances=(), cautions=(_CAUTION,))
         return result, replace(outcome, samples=samples)
 
     @property
@@ -69,11 +72,12 @@ class WaitRemover:
 
 
 def _only_waited(result: JobResult) -> bool:
-    if not result.disturbing_wait_ns or len(result.disturbances) > 1:
+    if not result.disturbing_wait_ns or len(result.disturbances) > 1 or result.cautions:
         return False
     cpu_ns = result.cpu_s * 1e9
     unexplained_ns = result.end_ns - result.start_ns - cpu_ns - result.disturbing_wait_ns
-    return -_CPU_TOLERANCE * cpu_ns <= unexplained_ns <= _CPU_TOLERANCE * cpu_ns + _TIME_SLICE_NS
+    slack_ns = min(_TIME_SLICE_NS + _CPU_TOLERANCE * cpu_ns, _MAX_UNEXPLAINED_SHARE * cpu_ns)
+    return -_CPU_TOLERANCE * cpu_ns <= unexplained_ns <= slack_ns
 
 
 def _times_the_whole_process(result: JobResult, outcome: Outcome) -> bool:

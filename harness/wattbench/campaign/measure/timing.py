@@ -81,7 +81,9 @@ class TimingPass(Pass):
         outcome = cell.benchmark.configured_kind.read(result)
         if task.detail:
             outcome = self._of_operation(task, outcome, result)
-        if task.set_left:
+        # A service, or what a hook has started, may take the core to work for the program.
+        helped = cell.benchmark.services or cell.benchmark.before
+        if task.set_left and cell.id in self._pairing.cells_with_partners and not helped:
             result, outcome = self._wait_removers[cell.id].corrected(result, outcome)
         if outcome.lost_share > plan.hosts[self.context.host].noise.disturbed_above:
             load = (
