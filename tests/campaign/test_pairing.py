@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import wattbench
-from tests.support.cli import having, start, wait_until, write
+from tests.support.cli import having, isolated, start, wait_until, write, write_lab
 from tests.support.cli import wattbench as command
 from wattbench.store.load import load_campaign
 from wattbench_analysis.campaign import PAIRED_SET
@@ -158,7 +158,8 @@ def test_claims_pair_across_benchmarks_and_settle_only_what_is_open(tmp_path, la
     assert times["long", "50"] == times["long", "50.0001"] > 4
 
 
-def test_an_interruption_leaves_every_run_exactly_once(tmp_path, lab):
+def test_an_interruption_leaves_every_run_exactly_once_and_in_turns(tmp_path):
+    lab = write_lab(tmp_path, local=isolated(tmp_path, local=True))
     spec = spec_of(native({"us": [50, 100]}), pair="us", runs=12, auto_time="60ms")
     write(tmp_path / "x.yaml", json.dumps(spec))
     controller = start("run", "x.yaml", "--lab", lab, "--out", "out", "--no-report", cwd=tmp_path)
@@ -172,9 +173,15 @@ def test_an_interruption_leaves_every_run_exactly_once(tmp_path, lab):
     wait_until(begun)
     controller.send_signal(signal.SIGINT)
     controller.wait()
+    # The jobs must now be made again, after the results that wait on the host have been stored.
+    for job_list in tmp_path.glob("work-local/runs/*/runner.jobs"):
+        job_list.unlink()
     command("resume", "out", "--no-report", cwd=tmp_path)
     done = jobs(tmp_path / "out", where="status = 'ok'")
     assert sorted(done) == sorted(itertools.product((0, 1), ("long", "short"), range(1, 13)))
+    spans = jobs(tmp_path / "out", "start_ns, end_ns")
+    overlaps = sum(later[0] < earlier[1] for earlier, later in itertools.pairwise(spans))
+    assert overlaps >= 23, "only the set that was interrupted may have been split"
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,6 @@
 import random
 from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 from wattbench.campaign.measure.base import HostContext
 from wattbench.campaign.measure.order import interleaved
@@ -87,10 +86,6 @@ class Pairing:
             return list(tasks)
         ordered = sorted(tasks, key=lambda task: not self.takes_turns(task))
         return [replace(task, set_left=len(ordered) - i) for i, task in enumerate(ordered)]
-
-    @cached_property
-    def cells_with_partners(self) -> set[int]:
-        return {member.cell for group in self.groups if len(group) > 1 for member in group}
 
     def takes_turns(self, task: Task) -> bool:
         return (task.cell, task.detail) in self.turn_takers

@@ -65,6 +65,9 @@ class TimingPass(Pass):
 
     def job(self, job_id: int, task: Task) -> Job:
         plan = self.context.plan
+        # A resumed campaign stores waiting results first, when it has deployed no cells yet.
+        if not self._pairing.groups:
+            self.refresh()
         assert task.cell is not None
         cell = plan.cells[task.cell]
         kind, job = cell.benchmark.configured_kind, self.context.deployment.job(job_id, cell)
@@ -83,7 +86,8 @@ class TimingPass(Pass):
             outcome = self._of_operation(task, outcome, result)
         # A service, or what a hook has started, may take the core to work for the program.
         helped = cell.benchmark.services or cell.benchmark.before
-        if task.set_left and cell.id in self._pairing.cells_with_partners and not helped:
+        has_partner = task.set_left > 1 or result.paired_set not in (None, result.job)
+        if has_partner and not helped:
             result, outcome = self._wait_removers[cell.id].corrected(result, outcome)
         if outcome.lost_share > plan.hosts[self.context.host].noise.disturbed_above:
             load = (
