@@ -40,6 +40,10 @@ class Collector:
         for each in self._passes.values():
             each.prepare()
 
+    def refresh(self) -> None:
+        for each in self._passes.values():
+            each.refresh()
+
     def store(self, sync_point: SyncPoint, runner: Runner) -> None:
         """Store the records and the cursor together, so that none is lost or taken twice."""
         store = self._context.store

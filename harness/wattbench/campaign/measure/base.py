@@ -77,7 +77,7 @@ class Pass:
         """Get ready. The host has answered, and nothing is built or measured yet."""
 
     def refresh(self) -> None:
-        """Forget what was read from the store, since another member of the pool has planned."""
+        """Forget what was worked out, since cells were deployed or another member has planned."""
 
     def plan(self, link: RunnerLink) -> Iterable[Task]:
         """Give more tasks, whenever the host has none left. With none, the pass is over."""

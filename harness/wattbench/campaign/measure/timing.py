@@ -43,7 +43,7 @@ class TimingPass(Pass):
         return Pairing.of(self.context)
 
     def refresh(self) -> None:
-        self._pairing = Pairing.of(self.context)
+        vars(self).pop("_pairing", None)
 
     def plan(self, link: RunnerLink) -> Iterable[Task]:
         plan, store = self.context.plan, self.context.store
@@ -65,9 +65,6 @@ class TimingPass(Pass):
 
     def job(self, job_id: int, task: Task) -> Job:
         plan = self.context.plan
-        # A resumed campaign stores waiting results first, when it has deployed no cells yet.
-        if not self._pairing.groups:
-            self.refresh()
         assert task.cell is not None
         cell = plan.cells[task.cell]
         kind, job = cell.benchmark.configured_kind, self.context.deployment.job(job_id, cell)

@@ -113,6 +113,8 @@ class Session:
                     link = held.enter_context(services.holding(runner, attach))
                 # Building only under the machine's lock keeps it out of others' measurements.
                 self._deploy(transport, builder, runner)
+                # Results that waited on the host were stored before any cell was deployed.
+                collector.refresh()
                 with self._interruptible(transport, builder, services):
                     services.deploy()
                 uses_controller = any(each.is_controller for each in machines)

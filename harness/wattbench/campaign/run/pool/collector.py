@@ -75,8 +75,7 @@ class MemberCollector(Collector):
                     return False
                 if self._batch != self._work.batch:
                     self._batch = self._work.batch
-                    for each in self._passes.values():
-                        each.refresh()
+                    self.refresh()
                 if super().feed(link):
                     return not self.is_left_working
 
